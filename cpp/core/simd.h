@@ -1,0 +1,70 @@
+#pragma once
+
+#include <Eigen/Core>
+
+#if defined(_MSC_VER)
+#define SPARSESR_INLINE __forceinline
+#define SPARSESR_UNROLL
+#else
+#define SPARSESR_INLINE inline __attribute__((always_inline))
+#define SPARSESR_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+namespace sparsesr {
+
+namespace packet = Eigen::internal;
+
+/// One register of floats. It wraps Eigen's packet, because Eigen::Array has no vector select.
+struct Vec {
+    using Packet = packet::packet_traits<float>::type;
+    Packet raw;
+
+    Vec() = default;
+    SPARSESR_INLINE Vec(Packet value) : raw(value) {}
+    SPARSESR_INLINE Vec(float value) : raw(packet::pset1<Packet>(value)) {}
+
+    static SPARSESR_INLINE Vec load(const float* from) { return packet::ploadu<Packet>(from); }
+    /// 0, 1, 2...
+    static SPARSESR_INLINE Vec ramp() { return packet::plset<Packet>(0.f); }
+    SPARSESR_INLINE void store(float* to) const { packet::pstoreu(to, raw); }
+};
+
+inline constexpr int kLanes = sizeof(Vec) / sizeof(float);
+
+SPARSESR_INLINE Vec operator+(Vec a, Vec b) { return packet::padd(a.raw, b.raw); }
+SPARSESR_INLINE Vec operator-(Vec a, Vec b) { return packet::psub(a.raw, b.raw); }
+SPARSESR_INLINE Vec operator*(Vec a, Vec b) { return packet::pmul(a.raw, b.raw); }
+SPARSESR_INLINE Vec operator/(Vec a, Vec b) { return packet::pdiv(a.raw, b.raw); }
+SPARSESR_INLINE Vec& operator+=(Vec& a, Vec b) { return a = a + b; }
+/// a·b + c
+SPARSESR_INLINE Vec mul_add(Vec a, Vec b, Vec c) { return packet::pmadd(a.raw, b.raw, c.raw); }
+SPARSESR_INLINE Vec max(Vec a, Vec b) { return packet::pmax(a.raw, b.raw); }
+SPARSESR_INLINE Vec min(Vec a, Vec b) { return packet::pmin(a.raw, b.raw); }
+SPARSESR_INLINE Vec abs(Vec a) { return packet::pabs(a.raw); }
+SPARSESR_INLINE Vec sqrt(Vec a) { return packet::psqrt(a.raw); }
+/// `yes` in the lanes where a < b, else `no`.
+SPARSESR_INLINE Vec if_less(Vec a, Vec b, Vec yes, Vec no) {
+    return packet::pselect(packet::pcmp_lt(a.raw, b.raw), yes.raw, no.raw);
+}
+SPARSESR_INLINE bool any_equal(Vec a, Vec b) { return packet::predux_any(packet::pcmp_eq(a.raw, b.raw)); }
+SPARSESR_INLINE float sum(Vec a) { return packet::predux(a.raw); }
+SPARSESR_INLINE float largest(Vec a) { return packet::predux_max(a.raw); }
+
+/// Transposes a square of kLanes × kLanes floats; the strides are in floats.
+SPARSESR_INLINE void transpose(const float* from, std::ptrdiff_t from_stride, float* to,
+                               std::ptrdiff_t to_stride) {
+    packet::PacketBlock<Vec::Packet, kLanes> block;
+    SPARSESR_UNROLL
+    for (int i = 0; i < kLanes; ++i) block.packet[i] = Vec::load(from + i * from_stride).raw;
+    packet::ptranspose(block);
+    SPARSESR_UNROLL
+    for (int i = 0; i < kLanes; ++i) Vec(block.packet[i]).store(to + i * to_stride);
+}
+
+inline float* floats(Vec* vectors) { return reinterpret_cast<float*>(vectors); }
+inline const float* floats(const Vec* vectors) { return reinterpret_cast<const float*>(vectors); }
+
+constexpr int ceil_div(int value, int divisor) { return (value + divisor - 1) / divisor; }
+constexpr int round_up(int value, int multiple) { return ceil_div(value, multiple) * multiple; }
+
+}  // namespace sparsesr

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/plane.h"
+#include "core/random.h"
+#include "imaging/noise.h"
+
+namespace sparsesr {
+
+/// Gaussian noise of unit variance.
+Plane white_noise(Rect rect, Random& random);
+
+/// Adds noise of a kind and level to a 0..1 plane. Camera noise gets a random grain size, dependence on
+/// brightness and light JPEG compression; its σ is the root mean square over the plane.
+/// JPEG blocks start at multiples of 8 in the plane's coordinates.
+void add_noise(Plane& plane, Noise noise, Random& random);
+
+/// Rounds and clips to the 256 levels of an 8-bit file.
+void quantise(Plane& plane);
+
+/// A random part of an image, flipped and transposed at random, placed at the origin.
+Plane random_crop(const Plane& image, int height, int width, Random& random);
+
+/// The same, enlarged by `zoom`: a camera's own pixels are softer than those of a published photograph.
+Plane random_square(const Plane& image, int side, float zoom, Random& random);
+
+}  // namespace sparsesr

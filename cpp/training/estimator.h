@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+
+#include "imaging/noise_statistics.h"
+
+namespace sparsesr {
+
+/// Trains the noise estimator on `samples` simulated pictures: crops of the images, and made-up terrain, at
+/// many sizes and contrasts, either clean or with the noise that the coders are trained on.
+NoiseEstimator train_estimator(const std::vector<Plane>& images, int samples, std::uint64_t seed);
+
+}  // namespace sparsesr

@@ -1,0 +1,122 @@
+#include "unrolled/coder.h"
+
+#include "core/parallel.h"
+
+namespace sparsesr {
+namespace {
+
+void filter_differences(const Maps& input, int y, const float* weights, float gain, const Maps& features) {
+    const Vec *above = input.row(std::max(y - 1, 0)), *row = input.row(y);
+    const Vec* below = input.row(std::min(y + 1, input.height() - 1));
+    const int width = input.width(), channels = features.channels();
+    Vec* out = features.row(y);
+    for (int x = 0; x < width; ++x) {
+        const auto around = differences(above + x, row + x, below + x);
+        for (int c = 0; c < channels; ++c) {
+            Vec total = around[0] * weights[c * 8];
+            SPARSESR_UNROLL
+            for (int i = 1; i < 8; ++i) total = mul_add(around[i], weights[c * 8 + i], total);
+            *out++ = total * gain;
+        }
+    }
+}
+
+/// Deals a row of pixels out to the lanes, a strip each.
+void deal_row(const float* pixels, int count, int strip, Vec* row) {
+    for (int lane = 0; lane < kLanes; ++lane)
+        for (int x = -1; x <= strip; ++x) floats(row + x)[lane] = pixels[std::clamp(lane * strip + x, 0, count - 1)];
+}
+
+/// Adds the scale² maps of one input row to its `scale` output rows.
+void add_shuffled(const Maps& detail, int y, Rect low, int scale, float unit, Plane& high, float* line) {
+    const int strip = detail.width(), column = detail.channels() * kLanes, length = strip * scale;
+    for (int dy = 0; dy < scale; ++dy) {
+        const int high_y = (low.y.begin + y) * scale + dy;
+        if (!high.rect().y.contains(high_y)) continue;
+        const float* maps = floats(detail.row(y) + dy * scale);
+        for (int x = 0; x < strip; ++x) {
+            for (int dx = 0; dx < scale; ++dx) {
+                SPARSESR_UNROLL
+                for (int lane = 0; lane < kLanes; ++lane) line[lane * length + x * scale + dx] = maps[x * column + dx * kLanes + lane];
+            }
+        }
+        const float* from = line + high.rect().x.begin - low.x.begin * scale;
+        float* to = high.at(high_y, high.rect().x.begin);
+        for (int x = 0, width = high.width(); x < width; ++x) to[x] += unit * from[x];
+    }
+}
+
+}  // namespace
+
+Activations::Activations(const CoderShape& shape, int height, int width, bool keep_all)
+    : input(height, width, 1, keep_all ? height : kInputRows),
+      features(height, width, shape.features, keep_all ? height : 2 * shape.steps + kBlockRows),
+      detail(height, width, round_up(shape.outputs(), kBlockChannels), keep_all ? height : kBlockRows) {
+    for (int step = 0; step < (keep_all ? shape.steps : 1); ++step)
+        codes.emplace_back(height, width, shape.codes, keep_all ? height : 2 * shape.steps + kBlockRows);
+    for (int step = 1; step < shape.steps; ++step)
+        residuals.emplace_back(height, width, shape.features, keep_all ? height : kInputRows);
+    if (keep_all) return;
+    // Rows that no result needs are skipped, but a block's transform still mixes them in and out again.
+    features.clear();
+    codes[0].clear();
+    for (const Maps& residual : residuals) residual.clear();
+}
+
+Coder::Coder(const CoderShape& shape, RowVector weights, float sigma, bool is_coarse)
+    : shape_(shape), weights_(std::move(weights)), unit_(unit(sigma)) {
+    for (int step = 0; step < shape.steps; ++step) {
+        if (step) filters_.push_back(Filters::forward(&weights_[shape.synthesis(step)], shape.features, shape.codes));
+        filters_.push_back(Filters::forward(&weights_[shape.analysis(step)], shape.codes, shape.features));
+    }
+    filters_.push_back(Filters::forward(&weights_[shape.high()], shape.outputs(), shape.codes));
+    if (is_coarse)
+        for (Filters& filters : filters_) filters = filters.shortened();
+}
+
+const Maps& Coder::run_layer(int layer, int y, const Activations& maps) const {
+    if (layer == 0) {
+        for (int row = std::max(y, 0); row < std::min(y + kBlockRows, maps.input.height()); ++row)
+            filter_differences(maps.input, row, weights_.data(), 1 / unit_, maps.features);
+        return maps.features;
+    }
+    const auto apply = [&](const Maps& in, const Finish& finish, const Maps& out) -> const Maps& {
+        convolve(in.around(y), in.width(), filters_[layer - 1], finish, out.target(y));
+        return out;
+    };
+    const int step = layer / 2;
+    if (layer % 2) {
+        const OutputRows before = step ? maps.codes_after(step - 1).block(y) : maps.codes_after(0).zeros();
+        return apply(maps.residual_at(step), {Finish::shrink, before, {}, weights_.data() + shape_.thresholds(step)},
+                     maps.codes_after(step));
+    }
+    if (step == shape_.steps) return apply(maps.codes_after(step - 1), {}, maps.detail);
+    return apply(maps.codes_after(step - 1), {Finish::subtract, maps.features.block(y)}, maps.residual_at(step));
+}
+
+void Coder::add_detail(const Plane& low, Plane& high) const {
+    const int height = low.height(), strip = ceil_div(low.width(), kLanes), last = layers() - 1;
+    const Span rows = high.rect().y.over(shape_.scale);
+    const Span wanted{rows.begin - low.rect().y.begin, rows.end - low.rect().y.begin};
+    const Activations maps(shape_, height, strip, false);
+    const Buffer<float> line(std::size_t(strip) * kLanes * shape_.scale);
+    // A wave runs down the tile, each layer one row behind the one before.
+    int dealt = 0;
+    for (int front = 0; front - last < wanted.end; front += kBlockRows) {
+        cancellation_point();
+        for (; dealt < std::min(front + kBlockRows + 1, height); ++dealt)
+            deal_row(low.row(dealt), low.width(), strip, maps.input.row(dealt));
+        for (int layer = 0; layer <= last; ++layer) {
+            const int y = front - layer;
+            const Span needed = wanted.grown(last - layer).within({0, height});
+            if (y + kBlockRows <= needed.begin || y >= needed.end) continue;
+            const Maps& result = run_layer(layer, y, maps);
+            for (int row = std::max(y, 0); row < std::min(y + kBlockRows, height); ++row) {
+                if (layer < last) result.join_strips(row, low.width());
+                else add_shuffled(result, row, low.rect(), shape_.scale, unit_, high, line.data());
+            }
+        }
+    }
+}
+
+}  // namespace sparsesr

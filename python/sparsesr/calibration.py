@@ -1,0 +1,144 @@
+"""What is measured once for an image or a stack: its range and its noise."""
+
+import math
+import os
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._native import Job, core
+from .layout import Layout
+from .model import MODELS_FOLDER
+
+NOISE_KINDS = ("white", "camera", "jpeg")
+LUMA = (0.299, 0.587, 0.114)
+#: How much of each kind of noise is left when a plane is halved.
+_LEFT_BY_HALVING = {"white": 0.5, "camera": 0.8, "jpeg": 0.7}
+
+
+class Bands(NamedTuple):
+    """How samples are read. `levels` holds an (offset, span) for each band, which map it to 0..1."""
+
+    mode: str
+    nodata: float | None
+    levels: tuple[tuple[float, float], ...]
+
+
+class Noise(NamedTuple):
+    """σ is a share of the band's span."""
+
+    sigma: float = 0.0
+    kind: str = "white"
+
+
+class Calibration(NamedTuple):
+    """With colour, green's noise is the luma's, and red's and blue's are the chroma's at half size."""
+
+    bands: Bands
+    noises: tuple[Noise, ...]
+    #: The σ of each band in the image's own units, as users state it. Alpha has none.
+    sigmas: tuple[float, ...]
+
+    def of_band(self, band: int) -> "Calibration":
+        part = slice(band, band + 1)
+        return Calibration(
+            self.bands._replace(levels=self.bands.levels[part]), self.noises[part], self.sigmas[part]
+        )
+
+    def reported_noise(self) -> float | tuple[float, ...]:
+        """One σ for grey or colour, and one a band for independent bands."""
+        if self.bands.mode[:3] in ("rgb", "bgr"):
+            return math.hypot(*self.sigmas) / math.sqrt(3)
+        return self.sigmas if len(self.sigmas) > 1 else self.sigmas[0]
+
+    def reported_kind(self) -> str:
+        return max(self.noises[1:2] if self.bands.mode[:3] in ("rgb", "bgr") else self.noises).kind
+
+
+def _as_stored(nodata: float | None, dtype: "np.dtype[Any]") -> float | None:
+    """A float32 image holds −3.4e38 or 0.1 only as their nearest values."""
+    if nodata is None or not math.isfinite(nodata):
+        return None
+    with np.errstate(over="ignore"):
+        return float(dtype.type(nodata)) if dtype.kind == "f" else nodata
+
+
+def measure_bands(
+    layout: Layout,
+    dtype: "np.dtype[Any]",
+    sample: Callable[[], NDArray[Any]],
+    data_range: float | None,
+    nodata: float | None,
+) -> Bands:
+    nodata, count = _as_stored(nodata, dtype), layout.bands - layout.has_alpha
+    if dtype.kind in "bu" and dtype.itemsize == 1:
+        full = 1.0 if dtype.kind == "b" else 255.0
+        levels = [(0.0, data_range or full)] * count
+        return Bands(layout.mode, nodata, (*levels, (0.0, full))[: layout.bands])
+    pixels, opaque = sample(), 1.0
+    if layout.has_alpha:
+        alpha = pixels[..., -1:]
+        opaque = float(
+            np.iinfo(dtype).max if dtype.kind != "f" else np.max(alpha, initial=1, where=np.isfinite(alpha))
+        )
+        pixels = pixels if (alpha > 0).all() else np.where(alpha > 0, pixels, np.nan)
+    levels = [core.measure_levels(pixels, band, nodata) for band in range(count)]
+    if layout.is_colour:
+        # One span keeps the hues; the offsets cancel in the differences that the stages see.
+        lows, highs = zip(*((low, low + span) for low, span in levels), strict=True)
+        levels = [(low, max(highs) - min(lows)) for low in lows]
+    levels = [(low, max(data_range or span or abs(low) or 1.0, 1e-300)) for low, span in levels]
+    return Bands(layout.mode, nodata, (*levels, (0.0, opaque))[: layout.bands])
+
+
+@cache
+def _estimator() -> "core.NoiseEstimator":
+    with np.load(os.path.join(MODELS_FOLDER, "noise-estimator.npz")) as layers:
+        return core.NoiseEstimator(list(layers.values()))
+
+
+def _is_grey(sample: NDArray[Any]) -> bool:
+    """Grey that is stored as colour has the same noise in all three bands, so luma averages none away."""
+    spots = sample[..., ::7, ::7, :3]
+    return bool(np.array_equal(spots[..., 1:], spots[..., :-1], equal_nan=True))
+
+
+def estimated(layout: Layout, bands: Bands, sample: NDArray[Any], job: Job) -> Calibration:
+    noises = tuple(
+        Noise(sigma, NOISE_KINDS[kind]) for sigma, kind in core.survey_noise(_estimator(), bands, sample, job)
+    )
+    sigmas = [noise.sigma * span for noise, (_, span) in zip(noises, bands.levels, strict=True)]
+    if layout.is_colour and sigmas[1]:
+        sigmas[:3] = [sigmas[1] / (1 if _is_grey(sample) else math.hypot(*LUMA))] * 3
+    return Calibration(bands, noises, tuple(sigmas[: layout.bands - layout.has_alpha]))
+
+
+def given(
+    layout: Layout,
+    bands: Bands,
+    noise: float | Sequence[float],
+    kind: str,
+    sample: Callable[[], NDArray[Any]],
+) -> Calibration:
+    count = layout.bands - layout.has_alpha
+    sigmas = tuple(noise) if isinstance(noise, Sequence) else (noise,) * count
+    if len(sigmas) != count:
+        raise ValueError(
+            f"noise has {len(sigmas)} values, but the image has {count} band{'s' * (count > 1)}."
+        )
+    shares = [sigma / span for sigma, (_, span) in zip(sigmas, bands.levels, strict=False)]
+    if layout.is_colour and any(shares):
+        weights = LUMA if layout.mode.startswith("rgb") else LUMA[::-1]
+
+        def through(own_band: int | None) -> float:
+            return math.hypot(*((weights[band] - (band == own_band)) * shares[band] for band in range(3)))
+
+        left = _LEFT_BY_HALVING[kind]
+        shares = (
+            [0, shares[1], 0] if _is_grey(sample()) else [left * through(0), through(None), left * through(2)]
+        )
+    noises = [Noise(min(share, 1e6), kind) for share in shares]
+    return Calibration(bands, (*noises, Noise())[: layout.bands], sigmas)

@@ -1,0 +1,56 @@
+"""The `sparsesr` command. Each subcommand's module is loaded only when it runs."""
+
+import argparse
+import logging
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+from .. import __version__
+from ..messages import describe_error, printable
+
+COMMANDS = {
+    "upscale": "Enlarge images.",
+    "denoise": "Take the noise out of images.",
+    "train": "Train or fine-tune a model on your images.",
+    "evaluate": "Score models on your images.",
+    "export": "Write a model as ONNX.",
+    "info": "Describe a model, or this installation.",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {printable(message)}. See {self.prog} --help.\n")
+
+
+def _run(arguments: list[str]) -> int:
+    if not arguments or arguments[0] not in COMMANDS:
+        parser = _Parser(prog="sparsesr", description="Enlarge and denoise images by sparse coding.")
+        parser.add_argument("--version", action="version", version=f"sparsesr {__version__}")
+        commands = parser.add_subparsers(required=True, metavar="COMMAND")
+        for name, summary in COMMANDS.items():
+            commands.add_parser(name, help=summary)
+        parser.parse_args(arguments)
+    command = import_module(f".{arguments[0]}", __package__)
+    parser = _Parser(prog=f"sparsesr {arguments[0]}", description=COMMANDS[arguments[0]])
+    command.add_arguments(parser)
+    rest = arguments[1:]
+    return int(command.run(parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)))
+
+
+def main(arguments: list[str] | None = None) -> int:
+    # Decoders log what they then raise, and one line about it is enough.
+    logging.lastResort = logging.NullHandler()
+    try:
+        return _run(sys.argv[1:] if arguments is None else arguments)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (ValueError, TypeError, OSError, MemoryError, ImportError) as error:
+        print(f"sparsesr: {describe_error(error)}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("sparsesr: stopped.", file=sys.stderr)
+        return 130

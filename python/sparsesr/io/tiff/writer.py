@@ -1,0 +1,155 @@
+"""From Pictures to a TIFF, a band of rows at a time."""
+
+import math
+import struct
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+import numpy as np
+import tifffile
+from numpy.typing import NDArray
+from PIL import TiffImagePlugin
+
+from ...picture import Picture
+from .. import Encoding, exif
+from . import georeference, ome
+from .reader import GDAL_METADATA, GDAL_NODATA, TEXT_TAGS, UNITS, XMP
+
+_TILE, _BAND_BYTES, _CLASSIC_BYTES = 256, 48 << 20, 4_000_000_000
+#: tifffile writes no EXIF or GPS directory, so each is linked through the unused tag just before its own.
+_STAND_INS = {exif.EXIF_IFD: exif.EXIF_IFD - 1, exif.GPS_IFD: exif.GPS_IFD - 2}
+#: What tifffile derives from the shape, and what would no longer lie on the right pixels.
+_IMAGEJ_DERIVED = {"ImageJ", "images", "channels", "slices", "frames", "hyperstack", "ROI", "Overlays"}
+
+
+def _bands(picture: Picture) -> Iterator[NDArray[Any]]:
+    (height, width), dtype = picture.size, picture.pixels.dtype.newbyteorder("<")
+    step = _TILE * max(1, _BAND_BYTES // (_TILE * width * picture.bands * dtype.itemsize))
+    for page in range(math.prod(picture.pages)):
+        for top in range(0, height, step):
+            yield np.ascontiguousarray(picture.rows(page, top, min(top + step, height)), dtype)
+
+
+def _tiles(picture: Picture) -> Iterator[NDArray[Any]]:
+    for band in _bands(picture):
+        for top in range(0, band.shape[0], _TILE):
+            for left in range(0, band.shape[1], _TILE):
+                yield band[top : top + _TILE, left : left + _TILE].copy()
+
+
+def _extra_tags(picture: Picture) -> Iterator[tuple[int, str, int | None, Any]]:
+    tags = exif.for_output(picture)
+    for code in TEXT_TAGS:
+        if code != 270 and isinstance(tags.get(code), str):
+            yield code, "s", None, tags[code].encode("latin-1", "replace")
+    for code, stand_in in _STAND_INS.items():
+        if tags.get_ifd(code):
+            yield stand_in, "I", 1, 0
+    if "geo" in picture.extras:
+        for code, value in picture.extras["geo"].tags.items():
+            kind = georeference.TAGS[code]
+            yield (code, kind, None, value.encode()) if kind == "s" else (code, kind, np.size(value), value)
+    if "gdal" in picture.extras:
+        yield GDAL_METADATA, "s", None, picture.extras["gdal"].encode()
+    if picture.nodata is not None:
+        yield GDAL_NODATA, "s", None, f"{picture.nodata:.17g}"
+    if picture.xmp:
+        yield XMP, "B", len(picture.xmp), picture.xmp
+
+
+def _imagej_metadata(picture: Picture) -> dict[str, Any]:
+    kept = {key: value for key, value in picture.extras["imagej"].items() if key not in _IMAGEJ_DERIVED}
+    for key, value in kept.items():
+        if isinstance(value, str) and key.islower():
+            kept[key] = "".join(c if c.isascii() else f"\\u{ord(c):04X}" for c in value)
+    return kept
+
+
+def _write_series(
+    writer: Any, picture: Picture, encoding: Encoding, description: bytes | None, is_imagej: bool
+) -> None:
+    extras, colours = picture.extras, {"grey": 1, "rgb": 3, "cmyk": 4}[picture.colour]
+    photometric = {"grey": "minisblack", "rgb": "rgb", "cmyk": "separated"}[picture.colour]
+    options: dict[str, Any] = {"photometric": "miniswhite" if extras.get("inverted") else photometric}
+    if picture.bands > 1:
+        others = ["unspecified"] * (picture.bands - colours - picture.alpha) + ["unassalpha"] * picture.alpha
+        options |= {"planarconfig": "contig", "extrasamples": others or None}
+    if picture.resolution:
+        options |= {
+            "resolution": picture.resolution,
+            "resolutionunit": {v: k for k, v in UNITS.items()}[picture.unit],
+        }
+    axes = picture.axes[: picture.axes.index("X") + 1] + "S" * (picture.bands > 1)
+    if is_imagej:
+        options |= {
+            "metadata": {**_imagej_metadata(picture), "axes": axes},
+            "colormap": extras.get("colormap"),
+        }
+        if "colormap" in extras:
+            del options["photometric"]
+    elif description or "ome" in extras or axes.startswith(("Y", "ZY")):
+        options |= {"metadata": None, "description": description}
+    else:
+        options["metadata"] = {"axes": axes}
+
+    data: Any = _bands(picture)
+    is_large = math.prod(picture.size) * picture.bands * picture.pixels.dtype.itemsize > _BAND_BYTES
+    is_compressed = extras.get("compressed", True) and not is_imagej
+    if is_compressed:
+        options |= {
+            "compression": "zlib",
+            "compressionargs": {"level": 1},
+            "predictor": picture.pixels.dtype.itemsize < 8,
+        }
+    if not is_imagej and (extras.get("tiled") or (is_large and is_compressed)):
+        data, options["tile"] = _tiles(picture), (_TILE, _TILE)
+    elif is_compressed:
+        data = (picture.rows(page, 0, picture.size[0]) for page in range(math.prod(picture.pages)))
+    writer.write(
+        data,
+        shape=picture.pixels.shape,
+        dtype=picture.pixels.dtype.newbyteorder("<"),
+        iccprofile=picture.icc,
+        software=encoding.stamp,
+        extratags=[(*tag, "geo" not in extras) for tag in _extra_tags(picture)],
+        maxworkers=encoding.threads,
+        buffersize=_BAND_BYTES // 2,
+        **options,
+    )
+
+
+def _link_directories(file: BinaryIO, picture: Picture) -> None:
+    tags = exif.for_output(picture)
+    directories = {code: tags.get_ifd(code) for code in _STAND_INS if tags.get_ifd(code)}
+    if not directories:
+        return
+    file.seek(0)
+    header = file.read(16)
+    file.seek(0)
+    tif = tifffile.TiffFile(file)
+    for code, values in directories.items():
+        directory = TiffImagePlugin.ImageFileDirectory_v2(
+            header if tif.is_bigtiff else header[:8], group=code
+        )
+        directory.update({tag: value for tag, value in values.items() if tag != 40965})
+        file.write(b"\0" * (file.seek(0, 2) % 2))
+        offset = file.tell()
+        file.write(directory.tobytes(offset))
+        file.seek(tif.pages.first.tags[_STAND_INS[code]].offset)
+        file.write(
+            struct.pack("<HHQQ", code, 16, 1, offset)
+            if tif.is_bigtiff
+            else struct.pack("<HHII", code, 4, 1, offset)
+        )
+
+
+def write(file: BinaryIO, pictures: list[Picture], encoding: Encoding) -> None:
+    is_imagej = len(pictures) == 1 and "imagej" in pictures[0].extras
+    is_big = sum(picture.pixels.nbytes for picture in pictures) > _CLASSIC_BYTES and not is_imagej
+    with tifffile.TiffWriter(file, bigtiff=is_big, byteorder="<", imagej=is_imagej, ome=False) as writer:
+        for index, picture in enumerate(pictures):
+            description = exif.parse(picture.exif).get(270, "").encode("latin-1", "replace") or None
+            if "ome" in picture.extras:
+                description = None if index else ome.description(pictures)
+            _write_series(writer, picture, encoding, description, is_imagej)
+    _link_directories(file, pictures[0])

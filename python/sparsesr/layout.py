@@ -1,0 +1,107 @@
+"""What the dimensions and bands of an array mean."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .checks import one_of
+
+MODES = ("rgb", "bgr", "rgba", "bgra", "grey-alpha", "bands")
+MOST_SIDE = 1 << 24
+
+
+def check_axes(axes: object) -> str:
+    is_valid = isinstance(axes, str) and axes.isalpha() and len(set(axes.upper())) == len(axes)
+    if not is_valid or not {"Y", "X"} <= set(str(axes).upper()):
+        raise ValueError(
+            f"axes must be distinct letters that include Y and X, such as 'ZYX' or 'CYX'; not {axes!r}."
+        )
+    return str(axes).upper()
+
+
+class Layout(NamedTuple):
+    """The bands are along S if there is such an axis, else along C. All other axes count pages."""
+
+    shape: tuple[int, ...]
+    axes: str
+    mode: str
+
+    @classmethod
+    def of(
+        cls, shape: tuple[int, ...], dtype: "np.dtype[Any]", axes: str | None, mode: str | None
+    ) -> "Layout":
+        if dtype.kind not in "buif" or dtype.itemsize > 8:
+            raise TypeError(f"an image must hold booleans, integers or floats of up to 64 bits, not {dtype}.")
+        if axes is None:
+            if len(shape) != 2 and not (len(shape) == 3 and shape[2] <= 4):
+                raise ValueError(
+                    f"the shape {shape} is not plainly an image. Name its axes, as in axes='ZYX' or 'YXC'."
+                )
+            axes = "YXC"[: len(shape)]
+        axes = check_axes(axes)
+        if len(axes) != len(shape):
+            raise ValueError(f"axes {axes!r} names {len(axes)} dimensions, but the shape is {shape}.")
+        layout = cls(tuple(shape), axes, "bands")
+        if 0 in shape or max(layout.size) > MOST_SIDE:
+            raise ValueError(
+                f"an image must have from 1 to {MOST_SIDE:,} pixels a side, but the shape is {shape}."
+            )
+        if mode is None:
+            is_photo = dtype == np.uint8 and layout.band_axis == len(shape) - 1
+            mode = {3: "rgb", 4: "rgba"}.get(layout.bands, "bands") if is_photo else "bands"
+        one_of("mode", mode, MODES)
+        if mode != "bands" and not (layout.bands >= 2 if mode == "grey-alpha" else layout.bands == len(mode)):
+            raise ValueError(
+                f"mode {mode!r} does not fit an image of {layout.bands} band{'s' * (layout.bands > 1)}."
+            )
+        return layout._replace(mode=mode)
+
+    @property
+    def band_axis(self) -> int | None:
+        return next((self.axes.index(axis) for axis in "SC" if axis in self.axes), None)
+
+    @property
+    def bands(self) -> int:
+        return 1 if self.band_axis is None else self.shape[self.band_axis]
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.shape[self.axes.index("Y")], self.shape[self.axes.index("X")]
+
+    @property
+    def page_axes(self) -> list[int]:
+        return [index for index, axis in enumerate(self.axes) if axis not in "YX" and index != self.band_axis]
+
+    @property
+    def page_count(self) -> int:
+        return math.prod(self.shape[axis] for axis in self.page_axes)
+
+    @property
+    def is_colour(self) -> bool:
+        return self.mode[:3] in ("rgb", "bgr")
+
+    @property
+    def has_alpha(self) -> bool:
+        return self.mode.endswith("a")
+
+    def shape_with(self, size: tuple[int, int]) -> tuple[int, ...]:
+        return tuple(
+            {"Y": size[0], "X": size[1]}.get(axis, n) for axis, n in zip(self.axes, self.shape, strict=True)
+        )
+
+    @property
+    def _order(self) -> list[int]:
+        bands = [] if self.band_axis is None else [self.band_axis]
+        return [*self.page_axes, self.axes.index("Y"), self.axes.index("X"), *bands]
+
+    def ordered(self, array: Any) -> Any:
+        """A view of shape (..., Y, X, bands)."""
+        view = array.transpose(self._order)
+        return view[..., None] if self.band_axis is None else view
+
+    def restored(self, array: Any) -> Any:
+        """The inverse of `ordered`."""
+        return (array[..., 0] if self.band_axis is None else array).transpose(
+            np.argsort(self._order).tolist()
+        )
