@@ -1,13 +1,17 @@
 """The peer networks, each on the fastest engine and form that this machine has."""
 
-from pathlib import Path
+from functools import cache
 
 import numpy as np
 import onnxruntime
 import openvino
 from timing import seconds
 
-FORMS = {"fsrcnn": ("fsrcnn_x{}.onnx", "fsrcnn_subpixel_x{}.onnx"), "imdn": ("imdn_rtc_x{}.onnx",)}
+FORMS = {
+    "fsrcnn": ("fsrcnn_x{}.onnx", "fsrcnn_subpixel_x{}.onnx"),
+    "imdn": ("imdn_rtc_x{}.onnx",),
+    "rlfn": ("rlfn_x{}.onnx",),
+}
 
 
 def _onnxruntime(path, shape, threads):
@@ -22,19 +26,33 @@ def _openvino(path, shape, threads):
     core = openvino.Core()
     model = core.read_model(path)
     model.reshape(list(shape))
-    settings = {"INFERENCE_NUM_THREADS": threads, "PERFORMANCE_HINT": "LATENCY", "INFERENCE_PRECISION_HINT": "f32"}
+    settings = {
+        "INFERENCE_NUM_THREADS": threads,
+        "PERFORMANCE_HINT": "LATENCY",
+        "INFERENCE_PRECISION_HINT": "f32",
+    }
     request = core.compile_model(model, "CPU", settings).create_infer_request()
     return lambda batch: request.infer([batch], share_inputs=True, share_outputs=True)[0]
 
 
-def fastest(folder, name, size, scale=2, threads=1):
-    """(seconds for the network alone, the engine's name, a function from a 0..255 plane to its enlargement)"""
-    shape = (1, 3 if name == "imdn" else 1, *size)
+@cache
+def any_size(path):
+    """A function from a 0..255 plane or RGB image to its enlargement, for scoring."""
+    run = _onnxruntime(str(path), None, 1)
+    return lambda image: (
+        255
+        * run(np.float32(np.atleast_3d(image) / 255).transpose(2, 0, 1)[None])[0].transpose(1, 2, 0).squeeze()
+    )
+
+
+@cache
+def fastest(folder, name, size, scale=2):
+    """The seconds that the network alone takes on one thread, and the engine's name."""
+    shape = (1, 1 if name == "fsrcnn" else 3, *size)
     batch = np.random.default_rng(0).random(shape, np.float32)
     timed = []
     for form in FORMS[name]:
-        for engine in (_openvino, _onnxruntime):
-            run = engine(str(Path(folder) / form.format(scale)), shape, threads)
-            timed.append((seconds(lambda run=run: run(batch), 1.0), engine.__name__[1:], run))
-    time, engine, run = min(timed, key=lambda entry: entry[0])
-    return time, engine, lambda plane: 255 * run(np.broadcast_to(np.float32(plane / 255), shape).copy())[0].mean(0)
+        for engine, label in ((_openvino, "OpenVINO"), (_onnxruntime, "ONNX Runtime")):
+            run = engine(str(folder / form.format(scale)), shape, 1)
+            timed.append((seconds(lambda run=run: run(batch)), label))
+    return min(timed)

@@ -24,7 +24,9 @@ class Row(NamedTuple):
 
     @property
     def is_met(self):
-        return self.target is None or (self.figure <= self.target if self.is_ceiling else self.figure >= self.target)
+        return self.target is None or (
+            self.figure <= self.target if self.is_ceiling else self.figure >= self.target
+        )
 
     def __str__(self):
         target = "" if self.target is None else f"{'≤' if self.is_ceiling else '≥'} {self.target:g}"

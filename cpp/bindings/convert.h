@@ -59,10 +59,13 @@ inline Kernel to_kernel(py::handle blur) {
     return {choice<Kernel::Shape>(blur, {"bicubic", "bilinear", "lanczos", "area", "gaussian", "nearest"})};
 }
 
-inline NoiseKind to_noise_kind(py::handle name) { return choice<NoiseKind>(name, {"white", "camera", "jpeg"}); }
+inline NoiseKind to_noise_kind(py::handle name) {
+    return choice<NoiseKind>(name, {"white", "camera", "jpeg"});
+}
 
 inline CoderShape to_shape(py::handle unrolled, int scale) {
-    return {field<int>(unrolled, "features"), field<int>(unrolled, "codes"), field<int>(unrolled, "steps"), scale};
+    return {field<int>(unrolled, "features"), field<int>(unrolled, "codes"), field<int>(unrolled, "steps"),
+            scale};
 }
 
 /// Recipes state σ in levels of 255.
@@ -73,7 +76,8 @@ inline std::vector<float> to_sigmas(py::handle levels) {
 }
 
 inline NoiseLevels to_levels(py::handle unrolled) {
-    return {{to_sigmas(unrolled.attr("white")), to_sigmas(unrolled.attr("camera")), to_sigmas(unrolled.attr("jpeg"))}};
+    return {{to_sigmas(unrolled.attr("white")), to_sigmas(unrolled.attr("camera")),
+             to_sigmas(unrolled.attr("jpeg"))}};
 }
 
 PatchSettings to_patches(py::handle recipe, int scale);

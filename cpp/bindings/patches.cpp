@@ -6,10 +6,15 @@ namespace {
 
 /// `arrays` are Dₗ, Dₕ and, if there is one, the projection, each with its atoms in rows.
 std::unique_ptr<Detail> patch_detail(py::handle recipe, int scale, std::vector<Matrix> arrays) {
-    CoupledDictionaries dictionaries{to_patches(recipe, scale), {}, {}, to_sigmas(recipe.attr("patches").attr("levels")), std::move(arrays[1])};
+    CoupledDictionaries dictionaries{to_patches(recipe, scale),
+                                     {},
+                                     {},
+                                     to_sigmas(recipe.attr("patches").attr("levels")),
+                                     std::move(arrays[1])};
     if (arrays.size() > 2) dictionaries.projection = arrays[2].transpose();
     const Eigen::Index atoms = arrays[0].rows() / dictionaries.settings.classes;
-    for (int label = 0; label < dictionaries.settings.classes; ++label) dictionaries.low.emplace_back(arrays[0].middleRows(label * atoms, atoms));
+    for (int label = 0; label < dictionaries.settings.classes; ++label)
+        dictionaries.low.emplace_back(arrays[0].middleRows(label * atoms, atoms));
     return std::make_unique<PatchDetail>(std::move(dictionaries));
 }
 
@@ -43,12 +48,14 @@ void bind_patches(py::module_& module) {
     module.def("patch_detail", &patch_detail);
     module.def("gradient_features", [](ConstRows image) {
         const Plane plane = Plane::from(image);
-        return py::array_t<float>({plane.height(), plane.width(), Gradients::kFilters}, Gradients(plane, plane.rect()).at(0, 0));
+        return py::array_t<float>({plane.height(), plane.width(), Gradients::kFilters},
+                                  Gradients(plane, plane.rect()).at(0, 0));
     });
     module.def("direction_classes", [](ConstRows image, int side, int count) {
         const Plane plane = Plane::from(image);
         const Gradients gradients(plane, plane.rect());
-        return classes(plane.rect(), side, [&](int y, int x) { return direction_class(gradients, y, x, side, count); });
+        return classes(plane.rect(), side,
+                       [&](int y, int x) { return direction_class(gradients, y, x, side, count); });
     });
     module.def("edge_map", [](ConstRows image, float threshold) {
         const Plane plane = Plane::from(image);

@@ -10,46 +10,59 @@ using Pair = std::pair<int, int>;
 ImageView::Type to_type(const py::dtype& dtype) {
     const int width = dtype.itemsize() == 8 ? 3 : int(dtype.itemsize()) / 2;
     switch (dtype.kind()) {
-        case 'b': return ImageView::boolean;
-        case 'u': return ImageView::Type(ImageView::u8 + width);
-        case 'i': return ImageView::Type(ImageView::i8 + width);
-        default: return ImageView::Type(ImageView::f16 + width - 1);
+        case 'b':
+            return ImageView::boolean;
+        case 'u':
+            return ImageView::Type(ImageView::u8 + width);
+        case 'i':
+            return ImageView::Type(ImageView::i8 + width);
+        default:
+            return ImageView::Type(ImageView::f16 + width - 1);
     }
 }
 
 /// From a sparsesr.plan.Chain.
 Chain to_chain(py::handle chain, Pair from, Pair to, bool is_coarse) {
     const py::object recipe = chain.attr("recipe");
-    Chain result{Rect::of_size(from.first, from.second),
-                 Rect::of_size(to.first, to.second),
-                 {{field<float>(chain, "sigma"), to_noise_kind(chain.attr("kind"))}, is_coarse},
-                 to_denoiser(recipe, choice<Denoiser::Kind>(chain.attr("denoise"), {"none", "nlm", "halved"})),
-                 to_base(recipe),
-                 {},
-                 {}};
+    Chain result{
+        Rect::of_size(from.first, from.second),
+        Rect::of_size(to.first, to.second),
+        {{field<float>(chain, "sigma"), to_noise_kind(chain.attr("kind"))}, is_coarse},
+        to_denoiser(recipe, choice<Denoiser::Kind>(chain.attr("denoise"), {"none", "nlm", "halved"})),
+        to_base(recipe),
+        {},
+        {}};
     result.denoise.detail = field<const Detail*>(chain, "halved");
-    for (const auto& [scale, detail] : field<std::vector<std::pair<int, const Detail*>>>(chain, "passes")) result.passes.push_back({scale, detail});
-    if (const auto weight = field<std::optional<float>>(chain, "constraint")) result.constraint = {result.base.blur, *weight};
+    for (const auto& [scale, detail] : field<std::vector<std::pair<int, const Detail*>>>(chain, "passes"))
+        result.passes.push_back({scale, detail});
+    if (const auto weight = field<std::optional<float>>(chain, "constraint"))
+        result.constraint = {result.base.blur, *weight};
     return result;
 }
 
 Plan to_plan(py::handle plan) {
     Plan result;
-    for (const py::handle chain : plan.attr("chains")) result.chains.push_back(to_chain(chain, field<Pair>(plan, "size"), field<Pair>(plan, "new_size"), field<bool>(plan, "is_coarse")));
+    for (const py::handle chain : plan.attr("chains"))
+        result.chains.push_back(to_chain(chain, field<Pair>(plan, "size"), field<Pair>(plan, "new_size"),
+                                         field<bool>(plan, "is_coarse")));
     return result;
 }
 
 /// `bands` is a sparsesr.calibration.Bands.
-Source to_source(py::handle bands, const py::array& image, const std::optional<py::array>& mask, Pair origin) {
+Source to_source(py::handle bands, const py::array& image, const std::optional<py::array>& mask,
+                 Pair origin) {
     const auto mode = field<std::string>(bands, "mode");
     Source source{to_view(image, origin),
                   {},
-                  mode.starts_with("rgb") ? Source::rgb : mode.starts_with("bgr") ? Source::bgr : Source::independent,
+                  mode.starts_with("rgb")   ? Source::rgb
+                  : mode.starts_with("bgr") ? Source::bgr
+                                            : Source::independent,
                   mode.ends_with("a"),
                   field<std::optional<double>>(bands, "nodata"),
                   {}};
     if (mask) source.mask = to_view(*mask, origin);
-    for (const auto& [offset, span] : field<std::vector<std::pair<double, double>>>(bands, "levels")) source.levels.push_back({offset, span});
+    for (const auto& [offset, span] : field<std::vector<std::pair<double, double>>>(bands, "levels"))
+        source.levels.push_back({offset, span});
     return source;
 }
 
@@ -60,7 +73,8 @@ ImageView to_view(const py::array& array, Pair origin) {
     ImageView view{static_cast<char*>(const_cast<void*>(array.data())),
                    to_type(array.dtype()),
                    !field<bool>(array.dtype(), "isnative"),
-                   {{origin.first, origin.first + int(array.shape(y))}, {origin.second, origin.second + int(array.shape(y + 1))}},
+                   {{origin.first, origin.first + int(array.shape(y))},
+                    {origin.second, origin.second + int(array.shape(y + 1))}},
                    int(array.shape(y + 2)),
                    {0},
                    array.strides(y),
@@ -68,13 +82,19 @@ ImageView to_view(const py::array& array, Pair origin) {
                    array.strides(y + 2)};
     for (py::ssize_t axis = 0; axis < y; ++axis)
         for (const std::ptrdiff_t start : std::exchange(view.pages, {}))
-            for (py::ssize_t i = 0; i < array.shape(axis); ++i) view.pages.push_back(start + i * array.strides(axis));
+            for (py::ssize_t i = 0; i < array.shape(axis); ++i)
+                view.pages.push_back(start + i * array.strides(axis));
     return view;
 }
 
 Denoiser to_denoiser(py::handle recipe, Denoiser::Kind kind) {
     const py::object nlm = recipe.attr("nlm");
-    return {kind, field<int>(nlm, "patch"), field<int>(nlm, "search"), field<float>(nlm, "strength"), field<float>(nlm, "power"), field<float>(nlm, "geometric")};
+    return {kind,
+            field<int>(nlm, "patch"),
+            field<int>(nlm, "search"),
+            field<float>(nlm, "strength"),
+            field<float>(nlm, "power"),
+            field<float>(nlm, "geometric")};
 }
 
 Base to_base(py::handle recipe) {
@@ -89,17 +109,19 @@ Base to_base(py::handle recipe) {
 
 void bind_pipeline(py::module_& module) {
     py::class_<Detail>(module, "Detail", py::module_local());
-    py::class_<NoiseEstimator>(module, "NoiseEstimator", py::module_local()).def(py::init<std::vector<Matrix>>());
+    py::class_<NoiseEstimator>(module, "NoiseEstimator", py::module_local())
+        .def(py::init<std::vector<Matrix>>());
 
-    module.def("render", [](py::handle plan, const py::array& image, std::optional<py::array> mask, Pair origin, const py::array& output,
-                            Pair output_origin, py::handle job) {
+    module.def("render", [](py::handle plan, const py::array& image, std::optional<py::array> mask,
+                            Pair origin, const py::array& output, Pair output_origin, py::handle job) {
         const Plan chains = to_plan(plan);
         const Source source = to_source(plan.attr("bands"), image, mask, origin);
         const ImageView view = to_view(output, output_origin);
         compute(job, [&] { render(chains, source, view); });
     });
     module.def("source_of", [](py::handle plan, Pair rows, Pair columns) {
-        const Rect rect = to_plan(plan).source_of({{rows.first, rows.second}, {columns.first, columns.second}});
+        const Rect rect =
+            to_plan(plan).source_of({{rows.first, rows.second}, {columns.first, columns.second}});
         return std::pair(Pair(rect.y.begin, rect.y.end), Pair(rect.x.begin, rect.x.end));
     });
     module.def("measure_levels", [](const py::array& image, int band, std::optional<double> nodata) {
@@ -108,12 +130,14 @@ void bind_pipeline(py::module_& module) {
         const Levels levels = measure_levels(view, band, nodata);
         return std::pair(levels.offset, levels.span);
     });
-    module.def("survey_noise", [](const NoiseEstimator& estimator, py::handle bands, const py::array& image, py::handle job) {
-        const Source source = to_source(bands, image, {}, {0, 0});
-        std::vector<std::pair<float, int>> noises;
-        for (const Noise noise : compute(job, [&] { return survey_noise(source, estimator); })) noises.emplace_back(noise.sigma, int(noise.kind));
-        return noises;
-    });
+    module.def("survey_noise",
+               [](const NoiseEstimator& estimator, py::handle bands, const py::array& image, py::handle job) {
+                   const Source source = to_source(bands, image, {}, {0, 0});
+                   std::vector<std::pair<float, int>> noises;
+                   for (const Noise noise : compute(job, [&] { return survey_noise(source, estimator); }))
+                       noises.emplace_back(noise.sigma, int(noise.kind));
+                   return noises;
+               });
 }
 
 }  // namespace sparsesr::bindings

@@ -29,11 +29,14 @@ void bind_sparse(py::module_& module) {
     module.def("lasso", [](ConstRows signals, ConstRows atoms, float alpha, float tolerance, py::handle job) {
         return to_arrays(compute(job, [&] { return lasso(Dictionary(atoms), signals, alpha, tolerance); }));
     });
-    module.def("ksvd", [](ConstRows signals, int atoms, int sparsity, int iterations, std::uint64_t seed, py::handle job) {
+    module.def("ksvd", [](ConstRows signals, int atoms, int sparsity, int iterations, std::uint64_t seed,
+                          py::handle job) {
         return to_pair(compute(job, [&] { return ksvd(signals, atoms, sparsity, iterations, seed); }));
     });
-    module.def("learn_dictionary", [](ConstRows signals, int atoms, float alpha, int iterations, std::uint64_t seed, py::handle job) {
-        return to_pair(compute(job, [&] { return learn_dictionary(signals, atoms, alpha, iterations, seed); }));
+    module.def("learn_dictionary", [](ConstRows signals, int atoms, float alpha, int iterations,
+                                      std::uint64_t seed, py::handle job) {
+        return to_pair(
+            compute(job, [&] { return learn_dictionary(signals, atoms, alpha, iterations, seed); }));
     });
 }
 

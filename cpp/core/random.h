@@ -23,7 +23,9 @@ public:
         return z ^ (z >> 31);
     }
     int below(std::size_t limit) { return int(bits() % limit); }
-    float uniform(float low = 0, float high = 1) { return low + (high - low) * (float(bits() >> 40) * 0x1p-24f); }
+    float uniform(float low = 0, float high = 1) {
+        return low + (high - low) * (float(bits() >> 40) * 0x1p-24f);
+    }
     float log_uniform(float low, float high) { return low * std::pow(high / low, uniform()); }
     bool chance(float probability) { return uniform() < probability; }
     float normal() {

@@ -4,9 +4,11 @@
 
 #if defined(_MSC_VER)
 #define SPARSESR_INLINE __forceinline
+#define SPARSESR_INLINE_LAMBDA
 #define SPARSESR_UNROLL
 #else
 #define SPARSESR_INLINE inline __attribute__((always_inline))
+#define SPARSESR_INLINE_LAMBDA __attribute__((always_inline))
 #define SPARSESR_UNROLL _Pragma("GCC unroll 16")
 #endif
 

@@ -9,7 +9,8 @@ inline constexpr float kLumaRed = 0.299f, kLumaGreen = 0.587f, kLumaBlue = 0.114
 
 /// In place, from R, G, B to R − Y, Y, B − Y. Grey has exactly no chroma.
 inline void split_luma(Plane& red, Plane& green, Plane& blue) {
-    green.pixels() += kLumaRed * (red.pixels() - green.pixels()) + kLumaBlue * (blue.pixels() - green.pixels());
+    green.pixels() +=
+        kLumaRed * (red.pixels() - green.pixels()) + kLumaBlue * (blue.pixels() - green.pixels());
     red.pixels() -= green.pixels();
     blue.pixels() -= green.pixels();
 }
@@ -21,7 +22,8 @@ inline void merge_luma(Plane& red, Plane& green, Plane& blue) {
             const Vec luma = Vec::load(g + x), redness = Vec::load(r + x), blueness = Vec::load(b + x);
             (luma + redness).store(r + x);
             (luma + blueness).store(b + x);
-            mul_add(redness, -kLumaRed / kLumaGreen, mul_add(blueness, -kLumaBlue / kLumaGreen, luma)).store(g + x);
+            mul_add(redness, -kLumaRed / kLumaGreen, mul_add(blueness, -kLumaBlue / kLumaGreen, luma))
+                .store(g + x);
         }
     }
 }

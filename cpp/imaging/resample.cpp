@@ -19,7 +19,8 @@ public:
             const int source = nearest_source(i, from_, to_);
             return {source, source + 1};
         }
-        return {int(std::floor(centre(i) - radius() + 1e-9)) + 1, int(std::ceil(centre(i) + radius() - 1e-9))};
+        return {int(std::floor(centre(i) - radius() + 1e-9)) + 1,
+                int(std::ceil(centre(i) + radius() - 1e-9))};
     }
 
     Span source_of(Span target) const {
@@ -48,7 +49,9 @@ public:
     int period() const { return to_ / std::gcd(from_, to_); }
 
 private:
-    static double sinc(double t) { return t == 0 ? 1 : std::sin(std::numbers::pi * t) / (std::numbers::pi * t); }
+    static double sinc(double t) {
+        return t == 0 ? 1 : std::sin(std::numbers::pi * t) / (std::numbers::pi * t);
+    }
     double centre(int i) const { return (i + 0.5) * ratio_ - 0.5; }
     double radius() const {
         switch (kernel_.shape) {
@@ -87,7 +90,9 @@ AxisMap axis_map(const AxisKernel& kernel, Span from, Span to) {
         rows[i] = {from.clamp(support.begin) - from.begin, from.clamp(support.end - 1) + 1 - from.begin};
     }
     AxisMap map = banded(from, to, rows);
-    const auto weights_of = [&](int i) { return &map.weights[std::size_t(i) * map.taps + rows[i].begin - map.first[i]]; };
+    const auto weights_of = [&](int i) {
+        return &map.weights[std::size_t(i) * map.taps + rows[i].begin - map.first[i]];
+    };
     const auto is_inside = [&](int i) { return rows[i].begin > 0 && rows[i].end < from.size(); };
     const int period = kernel.period();
     for (int i = 0; i < to.size(); ++i) {
@@ -100,9 +105,11 @@ AxisMap axis_map(const AxisKernel& kernel, Span from, Span to) {
         const bool is_cut_off = kernel.support(to.begin + i).within(from).size() <= 0;
         double total = 0;
         for (int t = 0; t < count; ++t)
-            total += weights[t] = is_cut_off ? 1.f : float(kernel.weight(to.begin + i, from.begin + rows[i].begin + t));
+            total += weights[t] =
+                is_cut_off ? 1.f : float(kernel.weight(to.begin + i, from.begin + rows[i].begin + t));
         // A window's edge may leave only a kernel's negative lobe; such pixels are cropped later.
-        for (int t = 0; t < count; ++t) weights[t] = total > 1e-30 ? float(weights[t] / total) : 1.f / float(count);
+        for (int t = 0; t < count; ++t)
+            weights[t] = total > 1e-30 ? float(weights[t] / total) : 1.f / float(count);
     }
     return map;
 }
@@ -111,7 +118,8 @@ AxisMap axis_map(const AxisKernel& kernel, Span from, Span to) {
 template <int kTaps>
 SPARSESR_INLINE Vec weighted_sum(const float* weights, int taps, const float* in, std::ptrdiff_t stride) {
     Vec total = Vec(weights[0]) * Vec::load(in);
-    for (int t = 1; t < (kTaps ? kTaps : taps); ++t) total = mul_add(weights[t], Vec::load(in + t * stride), total);
+    for (int t = 1; t < (kTaps ? kTaps : taps); ++t)
+        total = mul_add(weights[t], Vec::load(in + t * stride), total);
     return total;
 }
 
@@ -126,7 +134,8 @@ Plane map_columns(const Plane& plane, const AxisMap& map) {
         float held[kTaps ? kTaps : 1];  // cannot alias the output, so stays in registers
         if (kTaps) weights = std::copy_n(weights, kTaps, held) - kTaps;
         float* out = result.row(i);
-        for (int x = 0; x < width; x += kLanes) weighted_sum<kTaps>(weights, taps, in + x, stride).store(out + x);
+        for (int x = 0; x < width; x += kLanes)
+            weighted_sum<kTaps>(weights, taps, in + x, stride).store(out + x);
     }
     return result;
 }
@@ -154,7 +163,8 @@ Plane map_rows(const Plane& plane, const AxisMap& map) {
             SPARSESR_UNROLL
             for (int lane = 0; lane < kLanes; ++lane) {
                 const std::ptrdiff_t i = std::min(x + lane, to - 1);
-                block[lane] = weighted_sum<kTaps>(weights + i * taps, taps, turned + first[i] * kLanes, kLanes);
+                block[lane] =
+                    weighted_sum<kTaps>(weights + i * taps, taps, turned + first[i] * kLanes, kLanes);
             }
             transpose(floats(block), kLanes, result.row(y) + x, result.stride());
         }
@@ -176,12 +186,15 @@ AxisMap AxisMap::transposed() const {
     const auto for_each_weight = [&](auto visit) {
         for (int i = 0; i < to.size(); ++i)
             for (int t = 0; t < taps; ++t)
-                if (const float weight = weights[std::size_t(i) * taps + t]; weight != 0) visit(i, first[i] + t, weight);
+                if (const float weight = weights[std::size_t(i) * taps + t]; weight != 0)
+                    visit(i, first[i] + t, weight);
     };
     std::vector<Span> rows(from.size());
     for_each_weight([&](int i, int j, float) { rows[j] = {rows[j].size() ? rows[j].begin : i, i + 1}; });
     AxisMap map = banded(to, from, rows);
-    for_each_weight([&](int i, int j, float weight) { map.weights[std::size_t(j) * map.taps + i - map.first[j]] = weight; });
+    for_each_weight([&](int i, int j, float weight) {
+        map.weights[std::size_t(j) * map.taps + i - map.first[j]] = weight;
+    });
     return map;
 }
 

@@ -17,7 +17,9 @@ double sum_ssim(const Plane& a, const Plane& b, Rect target, float offset) {
         const auto row = [y](const Plane& plane) { return Eigen::ArrayXf::Map(plane.row(y), plane.width()); };
         const auto ma = row(mean_a), mb = row(mean_b);
         total += ((2 * (ma + offset) * (mb + offset) + 1e-4f) * (2 * (row(products) - ma * mb) + 9e-4f) /
-                  (((ma + offset).square() + (mb + offset).square() + 1e-4f) * (row(squares) - ma.square() - mb.square() + 9e-4f))).sum();
+                  (((ma + offset).square() + (mb + offset).square() + 1e-4f) *
+                   (row(squares) - ma.square() - mb.square() + 9e-4f)))
+                     .sum();
     }
     return total;
 }

@@ -18,24 +18,30 @@ Rect bounds(const std::vector<Corner>& corners, int size) {
 }  // namespace
 
 Codes PatchSettings::code(const Dictionary& dictionary, ConstRows signals) const {
-    return coder == lasso ? sparsesr::lasso(dictionary, signals, alpha, kLassoTolerance) : sparsesr::omp(dictionary, signals, sparsity);
+    return coder == lasso ? sparsesr::lasso(dictionary, signals, alpha, kLassoTolerance)
+                          : sparsesr::omp(dictionary, signals, sparsity);
 }
 
-void extract_patches(const PatchSettings& settings, const PatchPlanes& planes, const std::vector<Corner>& corners,
-                     const Matrix& projection, const std::function<void(PatchBatch&)>& visit) {
+void extract_patches(const PatchSettings& settings, const PatchPlanes& planes,
+                     const std::vector<Corner>& corners, const Matrix& projection,
+                     const std::function<void(PatchBatch&)>& visit) {
     if (corners.empty()) return;
     const Rect region = bounds(corners, settings.grid.size);
     const int scale = settings.scale, zoom = settings.features == PatchSettings::of_base ? scale : 1;
     const int side = settings.grid.size * zoom, length = side * side * Gradients::kFilters;
-    const Gradients gradients(settings.features == PatchSettings::of_base ? planes.base : planes.low, region.times(zoom));
+    const Gradients gradients(settings.features == PatchSettings::of_base ? planes.base : planes.low,
+                              region.times(zoom));
     Plane edges;
-    if (settings.classifier == PatchSettings::edge) edges = edge_map(planes.edges_of, region.times(scale), settings.edge_threshold);
+    if (settings.classifier == PatchSettings::edge)
+        edges = edge_map(planes.edges_of, region.times(scale), settings.edge_threshold);
 
     std::vector<std::vector<Corner>> by_class(settings.classes);
     for (const auto [y, x] : corners) {
         int label = 0;
-        if (settings.classifier == PatchSettings::direction) label = direction_class(gradients, y * zoom, x * zoom, side, settings.classes);
-        if (settings.classifier == PatchSettings::edge) label = edge_class(edges, y * scale, x * scale, settings.high_side());
+        if (settings.classifier == PatchSettings::direction)
+            label = direction_class(gradients, y * zoom, x * zoom, side, settings.classes);
+        if (settings.classifier == PatchSettings::edge)
+            label = edge_class(edges, y * scale, x * scale, settings.high_side());
         by_class[label].push_back({y, x});
     }
 

@@ -50,7 +50,8 @@ struct PatchPlanes {
 
 /// Visits the patches at `corners`, class by class; training and enlarging both read patches through this.
 /// `projection` has a column for each component that is kept, or is empty.
-void extract_patches(const PatchSettings& settings, const PatchPlanes& planes, const std::vector<Corner>& corners,
-                     const Matrix& projection, const std::function<void(PatchBatch&)>& visit);
+void extract_patches(const PatchSettings& settings, const PatchPlanes& planes,
+                     const std::vector<Corner>& corners, const Matrix& projection,
+                     const std::function<void(PatchBatch&)>& visit);
 
 }  // namespace sparsesr

@@ -2,7 +2,8 @@
 
 namespace sparsesr {
 
-Gradients::Gradients(const Plane& plane, Rect region) : region_(region), values_(std::size_t(region.area()) * kFilters) {
+Gradients::Gradients(const Plane& plane, Rect region)
+    : region_(region), values_(std::size_t(region.area()) * kFilters) {
     const Plane padded = plane.window(region.grown(kReach));
     const std::ptrdiff_t down = padded.stride();
     float* out = values_.data();

@@ -14,7 +14,8 @@ public:
 
     /// A pixel's four values, followed by those of the pixels to its right.
     const float* at(int y, int x) const {
-        return &values_[(std::ptrdiff_t(y - region_.y.begin) * region_.width() + x - region_.x.begin) * kFilters];
+        return &values_[(std::ptrdiff_t(y - region_.y.begin) * region_.width() + x - region_.x.begin) *
+                        kFilters];
     }
     /// Writes the features of the square with this corner as [y][x][filter].
     void copy_patch(int y, int x, int side, float* features) const {

@@ -35,7 +35,8 @@ Plane edge_map(const Plane& plane, Rect region, float threshold) {
         for (int x = 0; x < wider.width(); x += kLanes) {
             const auto at = [&](std::ptrdiff_t offset) { return Vec::load(row + x + offset); };
             const Vec falling = at(down + 1) - at(-down - 1), rising = at(-down + 1) - at(down - 1);
-            const Vec along = mul_add(2.f, at(1) - at(-1), falling + rising), across = mul_add(2.f, at(down) - at(-down), falling - rising);
+            const Vec along = mul_add(2.f, at(1) - at(-1), falling + rising),
+                      across = mul_add(2.f, at(down) - at(-down), falling - rising);
             mul_add(along, along, across * across).store(strength.at(y, wider.x.begin + x));
             (abs(along) - abs(across)).store(lean.at(y, wider.x.begin + x));
         }
@@ -45,8 +46,10 @@ Plane edge_map(const Plane& plane, Rect region, float threshold) {
         for (int x = region.x.begin; x < region.x.end; x += kLanes) {
             const auto at = [&](std::ptrdiff_t offset) { return Vec::load(strength.at(y, x) + offset); };
             const Vec tilt = Vec::load(lean.at(y, x));
-            const Vec before = if_less(tilt, 0.f, at(-strength.stride()), at(-1)), after = if_less(tilt, 0.f, at(strength.stride()), at(1));
-            if_less(at(0), before, 0.f, if_less(max(after, 64 * threshold * threshold), at(0), 1.f, 0.f)).store(edges.at(y, x));
+            const Vec before = if_less(tilt, 0.f, at(-strength.stride()), at(-1)),
+                      after = if_less(tilt, 0.f, at(strength.stride()), at(1));
+            if_less(at(0), before, 0.f, if_less(max(after, 64 * threshold * threshold), at(0), 1.f, 0.f))
+                .store(edges.at(y, x));
         }
     }
     return edges;
@@ -72,8 +75,10 @@ int edge_class(const Plane& edges, int y, int x, int side) {
         sum_xy += rows * column;
     }
     const float n = sum(count), sx = sum(sum_x), sy = sum(sum_y);
-    const float xx = n * sum(sum_xx) - sx * sx, yy = n * sum(sum_yy) - sy * sy, xy = n * sum(sum_xy) - sx * sy;
-    if (n < 3 || std::sqrt((xx - yy) * (xx - yy) + 4 * xy * xy) < kLeastElongation * (xx + yy)) return kNoDirection;
+    const float xx = n * sum(sum_xx) - sx * sx, yy = n * sum(sum_yy) - sy * sy,
+                xy = n * sum(sum_xy) - sx * sy;
+    if (n < 3 || std::sqrt((xx - yy) * (xx - yy) + 4 * xy * xy) < kLeastElongation * (xx + yy))
+        return kNoDirection;
     return sector(xx, yy, -xy, kNoDirection);
 }
 

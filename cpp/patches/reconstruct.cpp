@@ -17,7 +17,9 @@ void CoupledDictionaries::add_detail(const Plane& input, Plane& base, Rect targe
     RowVector patch(high.cols());
     extract_patches(settings, {input, base, base}, corners, projection, [&](PatchBatch& batch) {
         const Codes codes = settings.code(low[batch.label], batch.features);
-        const auto atom_at = [&](int level, int atom) { return high.row((level * settings.classes + batch.label) * atoms + atom); };
+        const auto atom_at = [&](int level, int atom) {
+            return high.row((level * settings.classes + batch.label) * atoms + atom);
+        };
         for (int i = 0; i < codes.size(); ++i) {
             patch.setZero();
             for (const auto [atom, code] : codes[i]) {

@@ -23,8 +23,10 @@ Chain::Regions Chain::regions_for(Rect target) const {
     regions.passes.back() = resize.from == to ? regions.initial : resize.source_of(regions.initial);
     for (std::size_t pass = passes.size(); pass--;) {
         const Detail* detail = passes[pass].detail;
-        const int reach = detail ? std::max(detail->reach(), detail->base_reach() + base.reach()) : base.reach();
-        regions.passes[pass] = regions.passes[pass + 1].over(passes[pass].scale).grown(reach).within(whole_after(pass));
+        const int reach =
+            detail ? std::max(detail->reach(), detail->base_reach() + base.reach()) : base.reach();
+        regions.passes[pass] =
+            regions.passes[pass + 1].over(passes[pass].scale).grown(reach).within(whole_after(pass));
     }
     regions.denoised = constraint ? regions.passes[0].joined(regions.observed) : regions.passes[0];
     regions.source = regions.denoised.grown(denoise.reach()).within(from);

@@ -45,12 +45,17 @@ public:
     UnrolledDetail(CoderShape shape, NoiseLevels levels, Matrix sets)
         : shape_(shape), levels_(std::move(levels)), sets_(std::move(sets)) {}
 
-    Coder coder(Conditions conditions) const { return {shape_, levels_.blend(conditions.noise).of(sets_), conditions.noise.sigma, conditions.is_coarse}; }
+    Coder coder(Conditions conditions) const {
+        return {shape_, levels_.blend(conditions.noise).of(sets_), conditions.noise.sigma,
+                conditions.is_coarse};
+    }
 
     int tile_width() const override { return 512; }
     int reach() const override { return shape_.reach(); }
     int base_reach() const override { return 0; }
-    void add_to(Plane& base, const Plane& low, Rect, Conditions conditions) const override { coder(conditions).add_detail(low, base); }
+    void add_to(Plane& base, const Plane& low, Rect, Conditions conditions) const override {
+        coder(conditions).add_detail(low, base);
+    }
 
 private:
     CoderShape shape_;

@@ -39,16 +39,19 @@ std::vector<Rect> output_tiles(const Plan& plan, Rect output) {
         return std::max(1, int(ratio * std::min<double>(input, most / std::max<double>(ratio, most_scale))));
     };
     const bool is_light = only_interpolates(plan);
-    return tiles_of(output, side(is_light ? 96 : 192, is_light ? 160 : 640, first.from.height(), first.to.height()),
+    return tiles_of(output,
+                    side(is_light ? 96 : 288, is_light ? 160 : 640, first.from.height(), first.to.height()),
                     side(width, is_light ? 640 : 1280, first.from.width(), first.to.width()));
 }
 
-void render_group(const Plan& plan, const Source& source, const ImageView& output, int page, const std::vector<int>& bands, Rect tile) {
+void render_group(const Plan& plan, const Source& source, const ImageView& output, int page,
+                  const std::vector<int>& bands, Rect tile) {
     const Chain& first = plan.chains[bands[0]];
     const auto copy = [&](int band, const Plane* holes) {
         copy_nearest({source.image, page, band}, first.from, {output, page, band}, first.to, tile, holes);
     };
-    if (std::all_of(bands.begin(), bands.end(), [&](int band) { return copies_samples(plan.chains[band]); })) {
+    if (std::all_of(bands.begin(), bands.end(),
+                    [&](int band) { return copies_samples(plan.chains[band]); })) {
         for (const int band : bands) copy(band, nullptr);
         return;
     }
@@ -74,13 +77,15 @@ void render_group(const Plan& plan, const Source& source, const ImageView& outpu
 
     const bool mixes = bands.size() == 3 && !only_interpolates(plan);
     if (mixes) split_luma(planes[0], planes[1], planes[2]);
-    for (std::size_t i = 0; i < bands.size(); ++i) planes[i] = plan.chains[bands[i]](std::move(planes[i]), tile);
+    for (std::size_t i = 0; i < bands.size(); ++i)
+        planes[i] = plan.chains[bands[i]](std::move(planes[i]), tile);
     if (mixes) merge_luma(planes[0], planes[1], planes[2]);
 
     for (std::size_t i = 0; i < bands.size(); ++i) {
         const bool is_alpha = source.is_alpha(bands[i]);
         if (is_alpha) planes[i].pixels() = planes[i].pixels().max(0.f).min(1.f);
-        store(planes[i], {output, page, bands[i]}, source.levels[bands[i]], is_alpha ? std::nullopt : source.nodata);
+        store(planes[i], {output, page, bands[i]}, source.levels[bands[i]],
+              is_alpha ? std::nullopt : source.nodata);
         if (!holes[i].empty()) copy(bands[i], &holes[i]);
     }
 }

@@ -11,24 +11,35 @@ namespace sparsesr {
 namespace {
 
 constexpr float kNaN = std::numeric_limits<float>::quiet_NaN();
-/// Outliers are held to this many spans, so that their squares stay finite.
-constexpr float kFarthest = 1e12f;
+/// Outliers are held to this many spans, so that sums of them stay finite.
+constexpr float kFarthest = 1e25f;
 
 template <class Function>
 void with_type(ImageView::Type type, Function function) {
     switch (type) {
         case ImageView::boolean:
-        case ImageView::u8: return function(std::uint8_t{});
-        case ImageView::u16: return function(std::uint16_t{});
-        case ImageView::u32: return function(std::uint32_t{});
-        case ImageView::u64: return function(std::uint64_t{});
-        case ImageView::i8: return function(std::int8_t{});
-        case ImageView::i16: return function(std::int16_t{});
-        case ImageView::i32: return function(std::int32_t{});
-        case ImageView::i64: return function(std::int64_t{});
-        case ImageView::f16: return function(Eigen::half{});
-        case ImageView::f32: return function(float{});
-        case ImageView::f64: return function(double{});
+        case ImageView::u8:
+            return function(std::uint8_t{});
+        case ImageView::u16:
+            return function(std::uint16_t{});
+        case ImageView::u32:
+            return function(std::uint32_t{});
+        case ImageView::u64:
+            return function(std::uint64_t{});
+        case ImageView::i8:
+            return function(std::int8_t{});
+        case ImageView::i16:
+            return function(std::int16_t{});
+        case ImageView::i32:
+            return function(std::int32_t{});
+        case ImageView::i64:
+            return function(std::int64_t{});
+        case ImageView::f16:
+            return function(Eigen::half{});
+        case ImageView::f32:
+            return function(float{});
+        case ImageView::f64:
+            return function(double{});
     }
 }
 
@@ -43,7 +54,8 @@ void swap_bytes(T* samples, int count) {
 }
 
 template <std::size_t kBytes>
-void copy_strided(const char* from, std::ptrdiff_t from_stride, char* to, std::ptrdiff_t to_stride, int count) {
+void copy_strided(const char* from, std::ptrdiff_t from_stride, char* to, std::ptrdiff_t to_stride,
+                  int count) {
     if (from_stride == kBytes && to_stride == kBytes) {
         std::memcpy(to, from, count * kBytes);
         return;
@@ -64,8 +76,9 @@ void read_row(Band band, int y, Span columns, T* row) {
 template <class T>
 void write_row(T* row, Band band, int y, Span columns) {
     if (band.image.is_swapped) swap_bytes(row, columns.size());
-    copy_strided<sizeof(T)>(reinterpret_cast<char*>(row), sizeof(T), band.image.at(band.page, y, columns.begin, band.index),
-                            band.image.x_stride, columns.size());
+    copy_strided<sizeof(T)>(reinterpret_cast<char*>(row), sizeof(T),
+                            band.image.at(band.page, y, columns.begin, band.index), band.image.x_stride,
+                            columns.size());
 }
 
 template <class T>
@@ -91,7 +104,8 @@ void load_row(const T* __restrict samples, int count, Levels levels, float* __re
 
 template <class T>
 struct Limits {
-    Wide<T> lowest = Wide<T>(std::numeric_limits<T>::lowest()), highest = Wide<T>(std::numeric_limits<T>::max());
+    Wide<T> lowest = Wide<T>(std::numeric_limits<T>::lowest()),
+            highest = Wide<T>(std::numeric_limits<T>::max());
 
     explicit Limits(ImageView::Type type) {
         if (type == ImageView::boolean) highest = 1;
@@ -101,15 +115,19 @@ struct Limits {
 };
 
 template <class T>
-void store_row(const float* __restrict values, int count, Levels levels, Limits<T> limits, T* __restrict samples) {
+void store_row(const float* __restrict values, int count, Levels levels, Limits<T> limits,
+               T* __restrict samples) {
     const auto offset = Wide<T>(levels.offset), span = Wide<T>(levels.span);
     for (int x = 0; x < count; ++x) {
         Wide<T> value = values[x] * span + offset;
         value = value > limits.lowest ? value : limits.lowest;  // also where a damaged model gives NaN
         value = value < limits.highest ? value : limits.highest;
-        if constexpr (!std::is_integral_v<T>) samples[x] = T(value);
-        else if constexpr (sizeof(T) <= 2) samples[x] = T(int(value + (value < 0 && std::is_signed_v<T> ? -0.5f : 0.5f)));
-        else samples[x] = T(std::nearbyint(value));
+        if constexpr (!std::is_integral_v<T>)
+            samples[x] = T(value);
+        else if constexpr (sizeof(T) <= 2)
+            samples[x] = T(int(value + (value < 0 && std::is_signed_v<T> ? -0.5f : 0.5f)));
+        else
+            samples[x] = T(std::nearbyint(value));
     }
 }
 
@@ -121,7 +139,8 @@ T step_aside(T sample, double exact, Limits<T> limits) {
     if constexpr (std::is_integral_v<T>) {
         return T(goes_up ? sample + 1 : sample - 1);
     } else {
-        const double gap = std::max(std::abs(value) * double(std::numeric_limits<T>::epsilon()), double(std::numeric_limits<T>::min()));
+        const double gap = std::max(std::abs(value) * double(std::numeric_limits<T>::epsilon()),
+                                    double(std::numeric_limits<T>::min()));
         return T(goes_up ? value + gap : value - gap);
     }
 }
@@ -154,7 +173,9 @@ void store(const Plane& plane, Band band, Levels levels, std::optional<double> n
         for (int y = 0; y < plane.height(); ++y) {
             store_row(plane.row(y), plane.width(), levels, limits, samples.data());
             for (int x = 0; nodata && x < plane.width(); ++x)
-                if (double(samples[x]) == *nodata) samples[x] = step_aside(samples[x], plane.row(y)[x] * levels.span + levels.offset, limits);
+                if (double(samples[x]) == *nodata)
+                    samples[x] =
+                        step_aside(samples[x], plane.row(y)[x] * levels.span + levels.offset, limits);
             write_row(samples.data(), band, plane.rect().y.begin + y, plane.rect().x);
         }
     });
@@ -204,8 +225,11 @@ Levels measure_levels(const ImageView& image, int band, std::optional<double> no
                 if (y > image.rect.y.begin && width > 1) {
                     tops_above = tops_above.max(tops);
                     bottoms_above = bottoms_above.min(bottoms);
-                    blocks.low = std::min(blocks.low, tops_above.head(width - 1).max(tops_above.tail(width - 1)).minCoeff());
-                    blocks.high = std::max(blocks.high, bottoms_above.head(width - 1).min(bottoms_above.tail(width - 1)).maxCoeff());
+                    blocks.low = std::min(
+                        blocks.low, tops_above.head(width - 1).max(tops_above.tail(width - 1)).minCoeff());
+                    blocks.high =
+                        std::max(blocks.high,
+                                 bottoms_above.head(width - 1).min(bottoms_above.tail(width - 1)).maxCoeff());
                 }
                 tops_above = tops;
                 bottoms_above = bottoms;

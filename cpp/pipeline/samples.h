@@ -21,7 +21,8 @@ struct ImageView {
     std::ptrdiff_t y_stride, x_stride, band_stride;
 
     char* at(int page, int y, int x, int band) const {
-        return data + pages[page] + (y - rect.y.begin) * y_stride + (x - rect.x.begin) * x_stride + band * band_stride;
+        return data + pages[page] + (y - rect.y.begin) * y_stride + (x - rect.x.begin) * x_stride +
+               band * band_stride;
     }
     bool is_float() const { return type >= f16; }
 };

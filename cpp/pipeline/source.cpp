@@ -18,7 +18,8 @@ std::vector<std::vector<int>> Source::groups() const {
 
 Plane Source::load_band(int page, int band, Rect rect) const {
     Plane plane = load({image, page, band}, rect, levels[band], is_alpha(band) ? std::nullopt : nodata);
-    if (mask) plane.pixels() = (load({*mask, page, band}, rect, {}, {}).pixels() > 0).select(kNaN, plane.pixels());
+    if (mask)
+        plane.pixels() = (load({*mask, page, band}, rect, {}, {}).pixels() > 0).select(kNaN, plane.pixels());
     return plane;
 }
 
@@ -27,7 +28,8 @@ void Source::hide_transparent(int page, Plane& plane) const {
     const Plane alpha = load({image, page, image.bands - 1}, plane.rect(), {}, {});
     for (int y = 0; y < plane.height(); ++y)
         for (int x = 0; x < plane.width(); x += kLanes)
-            if_less(0.f, Vec::load(alpha.row(y) + x), Vec::load(plane.row(y) + x), kNaN).store(plane.row(y) + x);
+            if_less(0.f, Vec::load(alpha.row(y) + x), Vec::load(plane.row(y) + x), kNaN)
+                .store(plane.row(y) + x);
 }
 
 }  // namespace sparsesr

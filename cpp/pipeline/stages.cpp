@@ -10,7 +10,8 @@ constexpr float kEnergyWidth = 1.2f;
 constexpr int kEnergyReach = 5;
 
 Plane denoise_halved(const Plane& noisy, Rect target, const Detail& detail, Conditions conditions) {
-    const Rect half = noisy.rect().over(2), even = half.times(2), near = target.grown(kEnergyReach).within(noisy.rect());
+    const Rect half = noisy.rect().over(2), even = half.times(2),
+               near = target.grown(kEnergyReach).within(noisy.rect());
     const Resize enlarge{Rect::of_size(half.y.end, half.x.end), Rect::of_size(even.y.end, even.x.end), {}};
     const Plane low = Resize{enlarge.to, enlarge.from, {Kernel::area}}(noisy.window(even), half);
     Plane smooth = enlarge(low, near), energy(near);
@@ -20,7 +21,8 @@ Plane denoise_halved(const Plane& noisy, Rect target, const Detail& detail, Cond
     // White noise is twice as strong before the halving; only what is well above that comes back.
     const float floor = 8 * conditions.noise.sigma * conditions.noise.sigma;
     Plane result(target);
-    result.pixels() = smooth.pixels(target) + (noisy.pixels(target) - smooth.pixels(target)) * (1 - floor / energy.pixels(target).max(floor));
+    result.pixels() = smooth.pixels(target) + (noisy.pixels(target) - smooth.pixels(target)) *
+                                                  (1 - floor / energy.pixels(target).max(floor));
     return result;
 }
 
@@ -43,7 +45,9 @@ Plane Denoiser::operator()(Plane noisy, Rect target, Conditions conditions) cons
     return noisy;
 }
 
-int Base::reach() const { return kind == tv ? kTvReach + int(2 * blur.width) : kind == means ? grid.reach() : 2; }
+int Base::reach() const {
+    return kind == tv ? kTvReach + int(2 * blur.width) : kind == means ? grid.reach() : 2;
+}
 
 Plane Base::operator()(const Plane& low, Rect whole, int scale, Rect target, float sigma) const {
     if (kind == means) return patch_means(low, grid, scale, target);
@@ -51,7 +55,8 @@ Plane Base::operator()(const Plane& low, Rect whole, int scale, Rect target, flo
     if (kind != tv) return enlarge(low, target);
     const Rect region = target.over(scale).grown(reach()).within(low.rect()), high = region.times(scale);
     const PlaneMap camera = Resize{enlarge.to, whole, blur}.between(high, region);
-    Plane result = tv_reconstruct(low, enlarge(low, high), camera, std::max(tv_weight, tv_per_sigma * sigma), tv_iterations);
+    Plane result = tv_reconstruct(low, enlarge(low, high), camera, std::max(tv_weight, tv_per_sigma * sigma),
+                                  tv_iterations);
     result.crop(target);
     return result;
 }

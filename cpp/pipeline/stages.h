@@ -38,7 +38,9 @@ struct Base {
     int tv_iterations = 0;
     PatchGrid grid{1, 1};
 
-    Kernel interpolation() const { return {kind == bilinear ? Kernel::bilinear : kind == nearest ? Kernel::nearest : Kernel::bicubic}; }
+    Kernel interpolation() const {
+        return {kind == bilinear ? Kernel::bilinear : kind == nearest ? Kernel::nearest : Kernel::bicubic};
+    }
     int reach() const;
     /// `whole` is the image that `low` is part of.
     Plane operator()(const Plane& low, Rect whole, int scale, Rect target, float sigma) const;

@@ -7,7 +7,8 @@ namespace sparsesr {
 namespace {
 
 /// A patch of each band in a group, with colour split; `shrink` is 1 or 2.
-std::vector<Plane> patches_at(const Source& source, const std::vector<int>& bands, NoiseStatistics::Site site, int shrink) {
+std::vector<Plane> patches_at(const Source& source, const std::vector<int>& bands, NoiseStatistics::Site site,
+                              int shrink) {
     std::vector<Plane> planes;
     for (const int band : bands) planes.push_back(source.load_band(site.page, band, site.rect.times(shrink)));
     source.hide_transparent(site.page, planes[0]);
@@ -15,7 +16,8 @@ std::vector<Plane> patches_at(const Source& source, const std::vector<int>& band
         for (int y = 0; shrink == 2 && y < NoiseStatistics::kSide; ++y) {
             const float *upper = plane.row(2 * y), *lower = plane.row(2 * y + 1);
             float row[NoiseStatistics::kSide];
-            for (int x = 0; x < NoiseStatistics::kSide; ++x) row[x] = (upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1]) / 4;
+            for (int x = 0; x < NoiseStatistics::kSide; ++x)
+                row[x] = (upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1]) / 4;
             std::copy_n(row, NoiseStatistics::kSide, plane.row(y));
         }
     }
@@ -26,7 +28,8 @@ std::vector<Plane> patches_at(const Source& source, const std::vector<int>& band
 }  // namespace
 
 std::vector<Noise> survey_noise(const Source& source, const NoiseEstimator& estimator) {
-    const int pages = int(source.image.pages.size()), height = source.image.rect.height(), width = source.image.rect.width();
+    const int pages = int(source.image.pages.size()), height = source.image.rect.height(),
+              width = source.image.rect.width();
     std::vector<Noise> noises(source.image.bands);
     for (const std::vector<int>& bands : source.groups()) {
         if (source.is_alpha(bands[0])) continue;
@@ -42,7 +45,8 @@ std::vector<Noise> survey_noise(const Source& source, const NoiseEstimator& esti
         if (bands.size() == 1 || noise.sigma == 0) continue;
 
         NoiseStatistics chroma[2];
-        for (const auto site : NoiseStatistics::sites(pages, height / 2, width / 2, NoiseStatistics::kMostPatches / 2)) {
+        for (const auto site :
+             NoiseStatistics::sites(pages, height / 2, width / 2, NoiseStatistics::kMostPatches / 2)) {
             const std::vector<Plane> planes = patches_at(source, bands, site, 2);
             for (const int i : {0, 1}) {
                 planes[2 * i].pixels() += 0.5f;

@@ -12,9 +12,10 @@ SPARSESR_INLINE Vec exp2(Vec x) {
     using Integers = packet::unpacket_traits<Vec::Packet>::integer_packet;
     // Adding this leaves the rounded x, with the exponent's bias, in the low bits.
     constexpr float kRounder = 12582912.f + 127;
-    x = max(x, -80.f);
+    x = max(x, -125.f);
     const Vec rounded = x + kRounder, rest = x - (rounded - kRounder);
-    const Vec power = packet::preinterpret<Vec::Packet>(packet::plogical_shift_left<23>(packet::preinterpret<Integers>(rounded.raw)));
+    const Vec power = packet::preinterpret<Vec::Packet>(
+        packet::plogical_shift_left<23>(packet::preinterpret<Integers>(rounded.raw)));
     Vec series = mul_add(rest, 0.00958285f, 0.0559064f);
     series = mul_add(series, rest, 0.240241f);
     series = mul_add(series, rest, 0.693124f);
@@ -54,7 +55,8 @@ void add_pairs(const PairedRows rows, int any_patch, float slope, float log_geom
         weight.store(weights + x);
         change.store(changes + x);
     }
-    float *const partner_weight = rows.weight + rows.offset, *const partner_change = rows.change + rows.offset;
+    float *const partner_weight = rows.weight + rows.offset, *const partner_change =
+                                                                 rows.change + rows.offset;
     for (int x = 0; x < rows.width; x += kLanes) {
         (Vec::load(partner_weight + x) + Vec::load(weights + x)).store(partner_weight + x);
         (Vec::load(partner_change + x) - Vec::load(changes + x)).store(partner_change + x);
@@ -70,7 +72,8 @@ Plane nl_means(const Plane& noisy, Rect target, const NlmSettings& settings) {
     const Plane scratch({{0, 3}, padded.x});
     constexpr float kLog2E = std::numbers::log2e_v<float>;
     const float slope = -kLog2E / (2 * std::max(settings.radiometric_variance, 1e-30f));
-    const float spread = settings.geometric_width > 0 ? -kLog2E / (2 * std::pow(settings.geometric_width, 2.f)) : 0;
+    const float spread =
+        settings.geometric_width > 0 ? -kLog2E / (2 * std::pow(settings.geometric_width, 2.f)) : 0;
     const auto add = settings.patch == 3 ? add_pairs<3> : add_pairs<0>;
 
     for (int y = target.y.begin - radius; y < target.y.end; ++y) {
@@ -78,9 +81,12 @@ Plane nl_means(const Plane& noisy, Rect target, const NlmSettings& settings) {
         for (int dy = 0; dy <= radius; ++dy) {
             if (!target.y.contains(y) && !target.y.contains(y + dy)) continue;
             for (int dx = dy ? -radius : 1; dx <= radius; ++dx) {
-                const int first = target.x.begin - round_up(std::max(dx, 0), kLanes), last = target.x.end - std::min(dx, 0);
-                add({pixels.at(y, first), change.at(y, first), weight.at(y, first), pixels.stride(), dy * pixels.stride() + dx, last - first},
-                    settings.patch, slope, spread * float(dy * dy + dx * dx), scratch.row(0), scratch.row(1), scratch.row(2));
+                const int first = target.x.begin - round_up(std::max(dx, 0), kLanes),
+                          last = target.x.end - std::min(dx, 0);
+                add({pixels.at(y, first), change.at(y, first), weight.at(y, first), pixels.stride(),
+                     dy * pixels.stride() + dx, last - first},
+                    settings.patch, slope, spread * float(dy * dy + dx * dx), scratch.row(0), scratch.row(1),
+                    scratch.row(2));
             }
         }
     }

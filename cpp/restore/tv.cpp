@@ -23,7 +23,10 @@ private:
 class DualField {
 public:
     DualField(Rect rect, float radius)
-        : radius_(std::max(radius, 1e-18f)), p_{field(rect), field(rect)}, ahead_{field(rect), field(rect)}, rows_({{0, 2}, rect.x.grown(kLanes)}) {}
+        : radius_(std::max(radius, 1e-18f)),
+          p_{field(rect), field(rect)},
+          ahead_{field(rect), field(rect)},
+          rows_({{0, 2}, rect.x.grown(kLanes)}) {}
 
     /// A projected gradient step from the extrapolated field.
     void step(const Plane& z, float momentum) {
@@ -57,12 +60,15 @@ private:
         const float *in = z.row(y), *px = p.x.row(y + 1), *py = p.y.row(y + 1), *above = p.y.row(y);
         const int width = z.width();
         for (int x = 0; x < width; x += kLanes)
-            (Vec::load(in + x) + (Vec::load(px + x) - Vec::load(px + x - 1)) + (Vec::load(py + x) - Vec::load(above + x))).store(out + x);
+            (Vec::load(in + x) + (Vec::load(px + x) - Vec::load(px + x - 1)) +
+             (Vec::load(py + x) - Vec::load(above + x)))
+                .store(out + x);
         Vec(out[width - 1]).store(out + width);
     }
 
     void step_row(int y, int width, const float* row, const float* below, float momentum) const {
-        float *px = p_.x.row(y + 1), *py = p_.y.row(y + 1), *qx = ahead_.x.row(y + 1), *qy = ahead_.y.row(y + 1);
+        float *px = p_.x.row(y + 1), *py = p_.y.row(y + 1), *qx = ahead_.x.row(y + 1),
+              *qy = ahead_.y.row(y + 1);
         const Vec radius = radius_, floor = radius * radius;
         for (int x = 0; x < width; x += kLanes) {
             const Vec here = Vec::load(row + x);
@@ -92,7 +98,9 @@ Plane tv_denoise(const Plane& noisy, float weight, int iterations) {
 }
 
 Plane tv_reconstruct(const Plane& low, Plane start, const PlaneMap& camera, float weight, int iterations) {
+    // The proximal step is inexact, and full momentum would pile its errors up.
     constexpr int kDualSteps = 2;
+    constexpr float kMostMomentum = 0.7f;
     const PlaneMap adjoint = camera.adjoint();
     const float step = 1 / camera.gram().norm_bound();
     DualField dual(start.rect(), step * weight / 2);
@@ -104,7 +112,8 @@ Plane tv_reconstruct(const Plane& low, Plane start, const PlaneMap& camera, floa
         ahead.pixels() += adjoint(residual).pixels();
         for (int inner = 0; inner < kDualSteps; ++inner) dual.step(ahead, 0);
         Plane next = dual.primal(ahead);
-        ahead.pixels() = next.pixels() + momentum.next() * (next.pixels() - estimate.pixels());
+        ahead.pixels() =
+            next.pixels() + std::min(momentum.next(), kMostMomentum) * (next.pixels() - estimate.pixels());
         estimate = std::move(next);
     }
     return estimate;

@@ -33,7 +33,9 @@ public:
     int size() const { return size_; }
     float code(int slot) const { return codes_[slot]; }
     double projection(int slot) const { return projection_[slot]; }
-    bool holds(int atom) const { return std::find(atoms_.data(), atoms_.data() + size_, atom) != atoms_.data() + size_; }
+    bool holds(int atom) const {
+        return std::find(atoms_.data(), atoms_.data() + size_, atom) != atoms_.data() + size_;
+    }
 
     /// The atom that correlates most with the residual, given the signal's own correlations.
     Candidate strongest(const float* initial) {
@@ -49,7 +51,8 @@ public:
             for (int slot = 0; slot < size; ++slot) {
                 const Vec code = -codes[slot];
                 SPARSESR_UNROLL
-                for (int i = 0; i < kGroup; ++i) value[i] = mul_add(code, Vec::load(rows[slot] + first + i * kLanes), value[i]);
+                for (int i = 0; i < kGroup; ++i)
+                    value[i] = mul_add(code, Vec::load(rows[slot] + first + i * kLanes), value[i]);
             }
             Vec peak = 0.f;
             SPARSESR_UNROLL
@@ -75,7 +78,8 @@ public:
         double* const projection = projection_.data();
         const int width = round_up(size_ + 1, 4);
         std::fill_n(projection, width, 0.0);
-        for (int slot = 0; slot < size_; ++slot) add_scaled(projection, rows_[slot][atom], inverse_row(slot), size_);
+        for (int slot = 0; slot < size_; ++slot)
+            add_scaled(projection, rows_[slot][atom], inverse_row(slot), size_);
         double rest = dictionary_.gram(atom)[atom];
         for (int slot = 0; slot < size_; ++slot) rest -= projection[slot] * rows_[slot][atom];
         return rest;
@@ -95,7 +99,8 @@ public:
         codes_[size_] = float(code);
         rows_[size_++] = dictionary_.gram(atom);
         const double scale = 1 / rest;
-        for (int slot = 0; slot < size_; ++slot) add_scaled(inverse_row(slot), projection_[slot] * scale, projection_.data(), size_);
+        for (int slot = 0; slot < size_; ++slot)
+            add_scaled(inverse_row(slot), projection_[slot] * scale, projection_.data(), size_);
     }
 
     void remove(int gone) {
@@ -126,7 +131,8 @@ private:
 
     /// Rows are padded with zeros to a multiple of 4.
     static void add_scaled(double* to, double factor, const double* from, int count) {
-        for (int i = 0; i < count; i += 4) Eigen::Array4d::Map(to + i) += factor * Eigen::Array4d::Map(from + i);
+        for (int i = 0; i < count; i += 4)
+            Eigen::Array4d::Map(to + i) += factor * Eigen::Array4d::Map(from + i);
     }
     double* inverse_row(int slot) const { return &inverse_[std::ptrdiff_t(slot) * stride_]; }
 
@@ -160,7 +166,9 @@ Codes code_all(const Dictionary& dictionary, ConstRows signals, int capacity, So
     return codes;
 }
 
-int rank_bound(const Dictionary& dictionary) { return std::min(dictionary.size(), int(dictionary.atoms().cols())); }
+int rank_bound(const Dictionary& dictionary) {
+    return std::min(dictionary.size(), int(dictionary.atoms().cols()));
+}
 
 /// Raises an atom's code until its correlation has fallen by `excess`, dropping the atoms whose codes
 /// reach zero on the way. Returns false if the atom cannot enter.
@@ -192,18 +200,19 @@ bool enter(ActiveSet& active, ActiveSet::Candidate candidate, double excess, int
 
 Codes omp(const Dictionary& dictionary, ConstRows signals, int sparsity, float error) {
     const int capacity = std::min(sparsity, rank_bound(dictionary));
-    return code_all(dictionary, signals, capacity, [&](ActiveSet& active, const float* correlations, double energy) {
-        const double negligible = 1e-12 * energy;
-        while (active.size() < capacity && energy > error) {
-            const auto [atom, correlation] = active.strongest(correlations);
-            if (double(correlation) * correlation <= negligible) return;
-            const double rest = active.project(atom);
-            if (!(rest > kDependent)) return;
-            active.give_way(correlation / rest);
-            active.add(atom, correlation / rest, rest);
-            energy -= correlation * (correlation / rest);
-        }
-    });
+    return code_all(dictionary, signals, capacity,
+                    [&](ActiveSet& active, const float* correlations, double energy) {
+                        const double negligible = 1e-12 * energy;
+                        while (active.size() < capacity && energy > error) {
+                            const auto [atom, correlation] = active.strongest(correlations);
+                            if (double(correlation) * correlation <= negligible) return;
+                            const double rest = active.project(atom);
+                            if (!(rest > kDependent)) return;
+                            active.give_way(correlation / rest);
+                            active.add(atom, correlation / rest, rest);
+                            energy -= correlation * (correlation / rest);
+                        }
+                    });
 }
 
 Codes lasso(const Dictionary& dictionary, ConstRows signals, float alpha, float tolerance) {
@@ -214,7 +223,8 @@ Codes lasso(const Dictionary& dictionary, ConstRows signals, float alpha, float 
             const ActiveSet::Candidate best = active.strongest(correlations);
             const float strength = std::abs(best.correlation);
             if (strength <= alpha * (1 + tolerance) || active.holds(best.atom)) return;
-            if (!enter(active, best, strength - alpha, capacity, dictionary.gram(best.atom)[best.atom])) return;
+            if (!enter(active, best, strength - alpha, capacity, dictionary.gram(best.atom)[best.atom]))
+                return;
         }
     });
 }

@@ -11,7 +11,8 @@ Dictionary::Dictionary(Matrix atoms)
 }
 
 void Codes::append(const Codes& more) {
-    for (int signal = 1; signal <= more.size(); ++signal) starts.push_back(entries.size() + more.starts[signal]);
+    for (int signal = 1; signal <= more.size(); ++signal)
+        starts.push_back(entries.size() + more.starts[signal]);
     entries.insert(entries.end(), more.entries.begin(), more.entries.end());
 }
 

@@ -41,7 +41,9 @@ struct Codes {
     std::vector<std::size_t> starts{0};
 
     int size() const { return int(starts.size()) - 1; }
-    Row operator[](int signal) const { return {entries.data() + starts[signal], entries.data() + starts[signal + 1]}; }
+    Row operator[](int signal) const {
+        return {entries.data() + starts[signal], entries.data() + starts[signal + 1]};
+    }
     void append(const Codes& more);
 };
 

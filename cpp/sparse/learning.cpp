@@ -15,7 +15,8 @@ Matrix initial_atoms(ConstRows signals, int count, Random& random) {
     Matrix atoms(count, signals.cols());
     int filled = 0;
     for (const int signal : random.permutation(int(signals.rows())))
-        if (filled < count && signals.row(signal).squaredNorm() > 1e-30f) atoms.row(filled++) = signals.row(signal);
+        if (filled < count && signals.row(signal).squaredNorm() > 1e-30f)
+            atoms.row(filled++) = signals.row(signal);
     for (; filled < count; ++filled)
         for (float& value : atoms.row(filled)) value = random.normal();
     return atoms.rowwise().normalized();
@@ -47,7 +48,8 @@ float refit_atom(Eigen::Ref<RowVector> atom, const std::vector<Use>& uses, Matri
 }
 
 /// Replaces atoms that are hardly used, or that repeat another, by what is worst represented.
-void renew_atoms(Matrix& atoms, const Dictionary& before, const std::vector<float>& energies, const Matrix& residuals) {
+void renew_atoms(Matrix& atoms, const Dictionary& before, const std::vector<float>& energies,
+                 const Matrix& residuals) {
     const Eigen::VectorXf errors = residuals.rowwise().squaredNorm();
     std::vector<int> worst(errors.size());
     std::iota(worst.begin(), worst.end(), 0);
@@ -58,7 +60,8 @@ void renew_atoms(Matrix& atoms, const Dictionary& before, const std::vector<floa
     for (int atom = 0; atom < atoms.rows() && used < count; ++atom) {
         const bool repeats = atom && RowVector::Map(before.gram(atom), atom).cwiseAbs().maxCoeff() > 0.995f;
         const float gain = errors[worst[used]];
-        if ((repeats || energies[atom] < gain) && gain > 1e-30f) atoms.row(atom) = residuals.row(worst[used++]).normalized();
+        if ((repeats || energies[atom] < gain) && gain > 1e-30f)
+            atoms.row(atom) = residuals.row(worst[used++]).normalized();
     }
 }
 
@@ -85,7 +88,8 @@ Learned ksvd(ConstRows signals, int atoms, int sparsity, int iterations, std::ui
             cancellation_point();
             energies[atom] = refit_atom(learned.dictionary.row(atom), uses[atom], residuals);
         }
-        learned.errors.push_back(float(std::sqrt(residuals.rowwise().squaredNorm().cast<double>().sum() / double(residuals.size()))));
+        learned.errors.push_back(float(
+            std::sqrt(residuals.rowwise().squaredNorm().cast<double>().sum() / double(residuals.size()))));
         if (iteration + 1 < iterations) renew_atoms(learned.dictionary, dictionary, energies, residuals);
     }
     return learned;
@@ -120,7 +124,9 @@ Learned learn_dictionary(ConstRows signals, int atoms, float alpha, int iteratio
             for (int atom = 0; atom < atoms; ++atom) {
                 const float use = code_moments(atom, atom);
                 RowVector fitted = batch.row(random.below(batch.rows()));
-                if (use > 0) fitted = cross_moments.row(atom) - code_moments.row(atom) * dictionary + use * dictionary.row(atom);
+                if (use > 0)
+                    fitted = cross_moments.row(atom) - code_moments.row(atom) * dictionary +
+                             use * dictionary.row(atom);
                 if (fitted.squaredNorm() > 1e-30f) dictionary.row(atom) = fitted.normalized();
             }
         }

@@ -34,7 +34,8 @@ void add_moments(const Codes& codes, ConstRows targets, Sums& code_moments, Sums
     using Scalar = typename Sums::Scalar;
     for (int signal = 0; signal < codes.size(); ++signal) {
         for (const auto [atom, value] : codes[signal]) {
-            for (const auto [other, other_value] : codes[signal]) code_moments(atom, other) += value * other_value;
+            for (const auto [other, other_value] : codes[signal])
+                code_moments(atom, other) += value * other_value;
             cross_moments.row(atom) += (value * targets.row(signal)).template cast<Scalar>();
         }
     }

@@ -39,14 +39,21 @@ public:
     Pair learn_class(int label) const;
 
     /// Dₕ of all classes for one noise level, by ridge regression on the codes that Dₗ alone gives.
-    Matrix refit(const Matrix& projection, const Matrix& low, int level) const;
+    /// Given an `earlier` Dₕ, it fits what that still lacks once its patches are averaged, and returns the
+    /// sum. Averaging weakens each patch, which a fit to single patches cannot know.
+    Matrix refit(const Matrix& projection, const Matrix& low, const Matrix& earlier, int level,
+                 int round) const;
 
 private:
     using Visit = std::function<void(PatchBatch&, const Matrix& details)>;
     /// About `count` patches over all images, at one noise level or, for −1, at each in turn.
-    void visit_patches(const Matrix& projection, int level, double count, float flat, std::uint64_t stream, const Visit& visit) const;
+    /// Their details are what the base lacks, after `earlier` has added its own.
+    void visit_patches(const Matrix& projection, int level, double count, float flat, std::uint64_t stream,
+                       const CoupledDictionaries* earlier, const Visit& visit) const;
     /// What balances the two halves of a joint signal.
-    float detail_weight(Eigen::Index features) const { return std::sqrt(float(features)) / float(patches_.high_side()); }
+    float detail_weight(Eigen::Index features) const {
+        return std::sqrt(float(features)) / float(patches_.high_side());
+    }
 
     PatchSettings patches_;
     CoupledSettings settings_;

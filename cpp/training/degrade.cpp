@@ -35,7 +35,8 @@ Plane grain(Rect rect, float width, Random& random) {
 
 void add_camera_noise(Plane& plane, float sigma, Random& random) {
     const bool is_fine = random.chance(0.3f);
-    Plane noise = grain(plane.rect(), is_fine ? random.uniform(0.2f, 0.5f) : random.uniform(0.45f, 0.9f), random);
+    Plane noise =
+        grain(plane.rect(), is_fine ? random.uniform(0.2f, 0.5f) : random.uniform(0.45f, 0.9f), random);
     if (!is_fine) {
         const float blotches = random.uniform(0, 0.3f);
         noise.pixels() = std::sqrt(1 - blotches) * noise.pixels() +
@@ -106,7 +107,8 @@ Plane random_crop(const Plane& image, int height, int width, Random& random) {
     if (random.chance(0.5f))
         for (int y = 0; y < height; ++y) std::reverse(crop.row(y), crop.row(y) + width);
     if (random.chance(0.5f))
-        for (int y = 0; y < height / 2; ++y) std::swap_ranges(crop.row(y), crop.row(y) + width, crop.row(height - 1 - y));
+        for (int y = 0; y < height / 2; ++y)
+            std::swap_ranges(crop.row(y), crop.row(y) + width, crop.row(height - 1 - y));
     return crop;
 }
 

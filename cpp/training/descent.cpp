@@ -52,7 +52,8 @@ std::vector<Descent::Part> Descent::parts_of(const CoderShape& shape) {
     const auto by_input = [&](int first, int outputs) {
         Part& part = parts.emplace_back(Part{shape.codes, {}});
         for (int k = 0; k < shape.codes; ++k)
-            for (int i = 0; i < outputs * 9; ++i) part.order.push_back(first + (i / 9 * shape.codes + k) * 9 + i % 9);
+            for (int i = 0; i < outputs * 9; ++i)
+                part.order.push_back(first + (i / 9 * shape.codes + k) * 9 + i % 9);
     };
     as_stored(0, shape.features, 8);
     for (int step = 0; step < shape.steps; ++step) {
@@ -64,19 +65,23 @@ std::vector<Descent::Part> Descent::parts_of(const CoderShape& shape) {
     return parts;
 }
 
-Descent::Descent(std::vector<CoderShape> shapes, NoiseLevels levels, std::vector<Matrix> sets, DescentSettings settings)
+Descent::Descent(std::vector<CoderShape> shapes, NoiseLevels levels, std::vector<Matrix> sets,
+                 DescentSettings settings)
     : levels_(std::move(levels)), settings_(std::move(settings)) {
     const Rect padded = Rect::of_size(settings_.side + 2 * kMargin, settings_.side + 2 * kMargin);
     const Rect low = Rect::of_size(settings_.side, settings_.side);
     for (std::size_t i = 0; i < shapes.size(); ++i) {
         Scale scale{shapes[i], std::move(sets[i]), {}, parts_of(shapes[i]), {}, {}, {}};
-        if (!scale.sets.size()) scale.sets = initial_weights(scale.shape, settings_.seed).replicate(levels_.sets().size(), 1);
+        if (!scale.sets.size())
+            scale.sets = initial_weights(scale.shape, settings_.seed).replicate(levels_.sets().size(), 1);
         scale.momentum = Matrix::Zero(scale.sets.rows(), scale.sets.cols());
         for (auto& preconditioners : scale.preconditioners)
-            for (const Part& part : scale.parts) preconditioners.emplace_back(part.rows, int(part.order.size()) / part.rows);
+            for (const Part& part : scale.parts)
+                preconditioners.emplace_back(part.rows, int(part.order.size()) / part.rows);
         const Rect high = padded.times(scale.shape.scale);
         for (const Kernel blur : settings_.blurs)
-            scale.cameras.push_back(Resize{high, padded, scale.shape.scale > 1 ? blur : Kernel{}}.between(high, padded.grown(-kMargin)));
+            scale.cameras.push_back(Resize{high, padded, scale.shape.scale > 1 ? blur : Kernel{}}.between(
+                high, padded.grown(-kMargin)));
         scale.enlarge = Resize{low, low.times(scale.shape.scale), {}}.whole();
         scales_.push_back(std::move(scale));
     }
@@ -105,8 +110,11 @@ void Descent::draw_crop(const Task& task, Random& random, int lane, Backward& ba
     const Scale& scale = scales_[task.scale];
     const int factor = scale.shape.scale, side = (settings_.side + 2 * kMargin) * factor;
     const bool is_camera = task.noise.kind == NoiseKind::camera;
-    const float zoom = random.chance(is_camera ? 0.7f : 0.2f) ? random.uniform(1, is_camera ? 2.5f : 1.6f) : 1;
-    const auto draw = [&] { return random_square(images_[random.below(images_.size())], side, zoom, random); };
+    const float zoom =
+        random.chance(is_camera ? 0.7f : 0.2f) ? random.uniform(1, is_camera ? 2.5f : 1.6f) : 1;
+    const auto draw = [&] {
+        return random_square(images_[random.below(images_.size())], side, zoom, random);
+    };
     Plane high = draw();
     // Flat crops teach little, unless there is noise to take out of them.
     if (random.chance(task.noise.sigma > 0 ? 0.4f : 0.8f))
@@ -117,7 +125,8 @@ void Descent::draw_crop(const Task& task, Random& random, int lane, Backward& ba
     Plane low = scale.cameras[random.choose(settings_.blur_mix)](high);
     Noise noise = task.noise;
     // A camera's σ differs from place to place, and the model is told one value for the image.
-    if (noise.kind != NoiseKind::white) noise.sigma *= is_camera ? random.log_uniform(0.65f, 1.4f) : random.uniform(0.9f, 1.1f);
+    if (noise.kind != NoiseKind::white)
+        noise.sigma *= is_camera ? random.log_uniform(0.65f, 1.4f) : random.uniform(0.9f, 1.1f);
     add_noise(low, noise, random);
     quantise(low);
     low.move_to_origin();
@@ -140,9 +149,12 @@ void Descent::move_sets(const Task& task, const RowVector& direction, int step) 
         const int shared = shape.scale == own_factor ? shape.size() : shape.high();
         scale.momentum *= kMomentum;
         for (int set = 0; set < int(noises.size()); ++set) {
-            const auto kinship = [&](int other) { return std::exp(-separation * (apart + distance(noises[set], noises[other]))); };
+            const auto kinship = [&](int other) {
+                return std::exp(-separation * (apart + distance(noises[set], noises[other])));
+            };
             const float share = (1 - blend.share) * kinship(blend.lower) + blend.share * kinship(blend.upper);
-            scale.momentum.row(set).head(shared) += (1 - kMomentum) * share * (direction.head(shared) + decay * scale.sets.row(set).head(shared));
+            scale.momentum.row(set).head(shared) +=
+                (1 - kMomentum) * share * (direction.head(shared) + decay * scale.sets.row(set).head(shared));
         }
         scale.sets -= rate * scale.momentum;
         auto thresholds = scale.sets.middleCols(shape.thresholds(0), shape.steps * shape.codes);

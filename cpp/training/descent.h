@@ -29,7 +29,8 @@ struct DescentSettings {
 class Descent {
 public:
     /// `sets[i]` holds the weights of `shapes[i]`, a row for each noise level; an empty one starts afresh.
-    Descent(std::vector<CoderShape> shapes, NoiseLevels levels, std::vector<Matrix> sets, DescentSettings settings);
+    Descent(std::vector<CoderShape> shapes, NoiseLevels levels, std::vector<Matrix> sets,
+            DescentSettings settings);
 
     void add_image(Plane image) { images_.push_back(std::move(image)); }
     /// Takes the steps first ≤ step < last, and returns their mean loss.

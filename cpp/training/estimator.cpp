@@ -18,7 +18,8 @@ Plane terrain(int side, Random& random) {
     for (int cell = 1; cell < side; cell *= 2) {
         const Rect coarse = Rect::of_size(side / cell + 1, side / cell + 1);
         const Plane octave = Resize{coarse, whole, {Kernel::lanczos}}(white_noise(coarse, random), whole);
-        heights.pixels() += std::pow(float(cell), growth) * (octave.pixels() - (cell > 2 ? ridges : 0) * octave.pixels().abs());
+        heights.pixels() += std::pow(float(cell), growth) *
+                            (octave.pixels() - (cell > 2 ? ridges : 0) * octave.pixels().abs());
     }
     heights.pixels() -= heights.pixels().minCoeff();
     heights.pixels() /= heights.pixels().maxCoeff();
@@ -32,17 +33,23 @@ Plane clean_picture(const std::vector<Plane>& images, float softness, Random& ra
     const float room = float(std::min(image.height(), image.width())) / float(side);
     if (random.chance(softness)) return random_square(image, side, random.uniform(1.1f, 2.5f), random);
     if (random.chance(0.3f) || room < 1.3f) return random_square(image, side, 1, random);
-    const Plane large = random_square(image, int(float(side) * random.uniform(1.2f, std::min(room, 4.f))), 1, random);
-    const Kernel blurs[] = {{Kernel::bicubic}, {Kernel::bicubic}, {Kernel::lanczos}, {Kernel::area}, {Kernel::gaussian, 1}};
+    const Plane large =
+        random_square(image, int(float(side) * random.uniform(1.2f, std::min(room, 4.f))), 1, random);
+    const Kernel blurs[] = {
+        {Kernel::bicubic}, {Kernel::bicubic}, {Kernel::lanczos}, {Kernel::area}, {Kernel::gaussian, 1}};
     return Resize{large.rect(), Rect::of_size(side, side), blurs[random.below(5)]}.whole()(large);
 }
 
 Noise draw_noise(Random& random) {
     switch (random.choose({0.36f, 0.22f, 0.25f, 0.17f})) {
-        case 1: return {random.log_uniform(1.5f, 70) / 255, NoiseKind::white};
-        case 2: return {random.log_uniform(1.2f, 28) / 255, NoiseKind::camera};
-        case 3: return {random.uniform(2.2f, 12) / 255, NoiseKind::jpeg};
-        default: return {};
+        case 1:
+            return {random.log_uniform(1.5f, 70) / 255, NoiseKind::white};
+        case 2:
+            return {random.log_uniform(1.2f, 28) / 255, NoiseKind::camera};
+        case 3:
+            return {random.uniform(2.2f, 12) / 255, NoiseKind::jpeg};
+        default:
+            return {};
     }
 }
 
@@ -60,14 +67,17 @@ Example draw_example(const std::vector<Plane>& images, Random& random) {
         if (random.chance(0.2f)) pixels = 1 - pixels;
         // Fluorescence and night scenes are mostly dark; chroma and haze have little contrast.
         if (random.chance(0.15f)) pixels = pixels.max(0.f).pow(random.uniform(1.5f, 4));
-        const float contrast = random.chance(0.25f) ? random.log_uniform(0.12f, 1) : random.uniform(0.8f, 1.15f);
+        const float contrast =
+            random.chance(0.25f) ? random.log_uniform(0.12f, 1) : random.uniform(0.8f, 1.15f);
         pixels = contrast * pixels + random.uniform() * (1 - contrast);
         add_noise(picture, noise, random);
         if (random.chance(0.1f)) pixels.topRows(random.below(picture.height() * 2 / 3)) = random.uniform();
         const bool is_deep = noise.kind != NoiseKind::jpeg && random.chance(0.25f);
         if (!is_deep) quantise(picture);
         // A measured range is seldom that of the file's type; a few bright spots can make it far wider.
-        const float gain = is_deep ? random.log_uniform(0.08f, 2) : random.chance(0.2f) ? random.log_uniform(0.9f, 3) : 1;
+        const float gain = is_deep               ? random.log_uniform(0.08f, 2)
+                           : random.chance(0.2f) ? random.log_uniform(0.9f, 3)
+                                                 : 1;
         pixels *= gain;
 
         NoiseStatistics statistics;
@@ -75,7 +85,8 @@ Example draw_example(const std::vector<Plane>& images, Random& random) {
             statistics.add(picture.at(site.rect.y.begin, site.rect.x.begin), picture.stride());
         if (!statistics.is_enough()) continue;
         if (noise.sigma == 0) return {statistics.features()};
-        return {statistics.features(), 1 + int(noise.kind), std::log(gain * noise.sigma) - statistics.level()};
+        return {statistics.features(), 1 + int(noise.kind),
+                std::log(gain * noise.sigma) - statistics.level()};
     }
 }
 
@@ -89,7 +100,8 @@ RowVector loss_gradient(const RowVector& output, const Example& example) {
     // Each kind learns σ from the others too, a little, in case the kind is mistaken.
     for (int label = 1; example.label && label <= kNoiseKinds; ++label) {
         const float error = output[kNoiseKinds + label] - example.relative_log_sigma;
-        gradient[kNoiseKinds + label] = (label == example.label ? 2 : 0.02f) * std::clamp(10 * error, -1.f, 1.f);
+        gradient[kNoiseKinds + label] =
+            (label == example.label ? 2 : 0.02f) * std::clamp(10 * error, -1.f, 1.f);
     }
     return gradient;
 }
@@ -106,7 +118,8 @@ NoiseEstimator fit(const std::vector<Example>& examples, Random& random) {
     NoiseEstimator estimator;
     std::vector<Soap> preconditioners;
     std::vector<Matrix> momenta;
-    for (const auto& [inputs, outputs] : {std::pair{kInputs, kHidden}, {kHidden, kHidden}, {kHidden, NoiseEstimator::kOutputs}}) {
+    for (const auto& [inputs, outputs] :
+         {std::pair{kInputs, kHidden}, {kHidden, kHidden}, {kHidden, NoiseEstimator::kOutputs}}) {
         Matrix& layer = estimator.layers.emplace_back(inputs + 1, outputs);
         for (float& weight : layer.reshaped()) weight = random.normal() / std::sqrt(float(inputs));
         preconditioners.emplace_back(inputs + 1, outputs);
@@ -117,16 +130,20 @@ NoiseEstimator fit(const std::vector<Example>& examples, Random& random) {
         cancellation_point();
         std::vector<int> chosen(kBatch);
         Matrix batch(kBatch, kInputs);
-        for (int i = 0; i < kBatch; ++i) batch.row(i) = features.row(chosen[i] = random.below(examples.size()));
+        for (int i = 0; i < kBatch; ++i)
+            batch.row(i) = features.row(chosen[i] = random.below(examples.size()));
         const std::vector<Matrix> values = estimator.activations(std::move(batch));
         Matrix flow(kBatch, NoiseEstimator::kOutputs);
-        for (int i = 0; i < kBatch; ++i) flow.row(i) = loss_gradient(values.back().row(i), examples[chosen[i]]);
+        for (int i = 0; i < kBatch; ++i)
+            flow.row(i) = loss_gradient(values.back().row(i), examples[chosen[i]]);
         const float rate = 0.003f * schedule(step, steps);
         for (int index = int(estimator.layers.size()); index--;) {
             Matrix& layer = estimator.layers[index];
             Matrix gradient(layer.rows(), layer.cols());
             gradient << inner_products(values[index], flow), flow.colwise().sum();
-            if (index) flow = (values[index].array() > 0).select(product(flow, Matrix(layer.topRows(layer.rows() - 1).transpose())), 0.f);
+            if (index)
+                flow = (values[index].array() > 0)
+                           .select(product(flow, Matrix(layer.topRows(layer.rows() - 1).transpose())), 0.f);
             momenta[index] = 0.9f * momenta[index] + 0.1f * preconditioners[index].direction(gradient);
             layer -= rate * (momenta[index] + 0.4f * layer);
         }

@@ -19,7 +19,8 @@ Soap::Soap(int rows, int columns)
 
 /// The bases are columns. The variance moves along, as if the old coordinates were independent.
 void Soap::refresh_bases() {
-    const Matrix left = eigenvectors(left_moment_).transpose(), right = eigenvectors(right_moment_).transpose();
+    const Matrix left = eigenvectors(left_moment_).transpose(),
+                 right = eigenvectors(right_moment_).transpose();
     const Matrix left_turn = inner_products(left, left_basis_).cwiseAbs2();
     const Matrix right_turn = inner_products(right_basis_, right).cwiseAbs2();
     variance_ = product(product(left_turn, variance_), right_turn);

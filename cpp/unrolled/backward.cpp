@@ -33,7 +33,8 @@ void write_difference_gradient(const Maps& input, const Maps& features_gradient,
         total.fill(0.f);
         for (int y = 0; y < input.height(); ++y) {
             const Vec *above = input.row(std::max(y - 1, 0)), *row = input.row(y);
-            const Vec *below = input.row(std::min(y + 1, input.height() - 1)), *gradient = features_gradient.row(y) + c;
+            const Vec *below = input.row(std::min(y + 1, input.height() - 1)),
+                      *gradient = features_gradient.row(y) + c;
             for (int x = 0; x < input.width(); ++x) {
                 const auto around = differences(above + x, row + x, below + x);
                 SPARSESR_UNROLL
@@ -57,7 +58,8 @@ Backward::Backward(const CoderShape& shape, int side)
 
 void Backward::set_crop(int lane, const Plane& low, const Plane& detail) {
     for (int y = 0; y < side_; ++y) {
-        for (int x = -1; x <= side_; ++x) floats(maps_.input.row(y) + x)[lane] = low.row(y)[std::clamp(x, 0, side_ - 1)];
+        for (int x = -1; x <= side_; ++x)
+            floats(maps_.input.row(y) + x)[lane] = low.row(y)[std::clamp(x, 0, side_ - 1)];
         for (int dy = 0; dy < scale_; ++dy) {
             const float* from = detail.row(y * scale_ + dy);
             float* to = floats(target_.row(y) + dy * scale_) + lane;
@@ -105,27 +107,35 @@ float Backward::run(const Coder& coder, float* gradient) {
     // Subtracts what flows back through `filters` from the codes' gradient, then undoes max(0, ·).
     const auto flow_to_codes = [&](const Maps& from, const Filters& filters, int step) {
         for (int y = 0; y < side_; y += kBlockRows) {
-            const OutputRows later = step + 1 < shape.steps ? codes_gradient_.block(y) : codes_gradient_.zeros();
-            convolve(from.around(y), side_, filters, {Finish::subtract_gated, later, maps_.codes_after(step).block(y)},
-                     codes_gradient_.target(y));
+            const OutputRows later =
+                step + 1 < shape.steps ? codes_gradient_.block(y) : codes_gradient_.zeros();
+            from.convolve_into(codes_gradient_, y, filters,
+                               {Finish::subtract_gated, later, maps_.codes_after(step).block(y)});
         }
     };
     write_tap_gradient(maps_.codes.back(), maps_.detail, shape.outputs(), -1, gradient + shape.high());
-    flow_to_codes(maps_.detail, Filters::adjoint(weights + shape.high(), shape.outputs(), shape.codes), shape.steps - 1);
+    flow_to_codes(maps_.detail, Filters::adjoint(weights + shape.high(), shape.outputs(), shape.codes),
+                  shape.steps - 1);
     for (int step = shape.steps - 1; step >= 0; --step) {
         write_threshold_gradient(codes_gradient_, gradient + shape.thresholds(step));
-        write_tap_gradient(maps_.residual_at(step), codes_gradient_, shape.codes, 1, gradient + shape.analysis(step));
-        const Filters analysis = Filters::adjoint(weights + shape.analysis(step), shape.codes, shape.features);
+        write_tap_gradient(maps_.residual_at(step), codes_gradient_, shape.codes, 1,
+                           gradient + shape.analysis(step));
+        const Filters analysis =
+            Filters::adjoint(weights + shape.analysis(step), shape.codes, shape.features);
         for (int y = 0; y < side_; y += kBlockRows)
-            convolve(codes_gradient_.around(y), side_, analysis, {}, residual_gradient_.target(y));
+            codes_gradient_.convolve_into(residual_gradient_, y, analysis, {});
         for (int y = 0; y < side_; ++y) {
             const Vec* part = residual_gradient_.row(y);
             Vec* total = features_gradient_.row(y);
-            for (int i = 0; i < side_ * shape.features; ++i) total[i] = step + 1 < shape.steps ? total[i] + part[i] : part[i];
+            for (int i = 0; i < side_ * shape.features; ++i)
+                total[i] = step + 1 < shape.steps ? total[i] + part[i] : part[i];
         }
         if (step == 0) break;
-        write_tap_gradient(maps_.codes_after(step - 1), residual_gradient_, shape.features, -1, gradient + shape.synthesis(step));
-        flow_to_codes(residual_gradient_, Filters::adjoint(weights + shape.synthesis(step), shape.features, shape.codes), step - 1);
+        write_tap_gradient(maps_.codes_after(step - 1), residual_gradient_, shape.features, -1,
+                           gradient + shape.synthesis(step));
+        flow_to_codes(residual_gradient_,
+                      Filters::adjoint(weights + shape.synthesis(step), shape.features, shape.codes),
+                      step - 1);
     }
     write_difference_gradient(maps_.input, features_gradient_, 1 / coder.unit(), gradient);
     return loss;

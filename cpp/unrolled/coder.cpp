@@ -24,22 +24,25 @@ void filter_differences(const Maps& input, int y, const float* weights, float ga
 /// Deals a row of pixels out to the lanes, a strip each.
 void deal_row(const float* pixels, int count, int strip, Vec* row) {
     for (int lane = 0; lane < kLanes; ++lane)
-        for (int x = -1; x <= strip; ++x) floats(row + x)[lane] = pixels[std::clamp(lane * strip + x, 0, count - 1)];
+        for (int x = -1; x <= strip; ++x)
+            floats(row + x)[lane] = pixels[std::clamp(lane * strip + x, 0, count - 1)];
 }
 
 /// Adds the scale² maps of one input row to its `scale` output rows.
-void add_shuffled(const Maps& detail, int y, Rect low, int scale, float unit, Plane& high, float* line) {
-    const int strip = detail.width(), column = detail.channels() * kLanes, length = strip * scale;
+void add_shuffled(const Maps& detail, int y, Rect low, int scale, float unit, Plane& high, Vec* scratch) {
+    const int strip = detail.width(), channels = detail.channels(), length = strip * scale;
+    float* const line = floats(scratch);
     for (int dy = 0; dy < scale; ++dy) {
         const int high_y = (low.y.begin + y) * scale + dy;
         if (!high.rect().y.contains(high_y)) continue;
-        const float* maps = floats(detail.row(y) + dy * scale);
-        for (int x = 0; x < strip; ++x) {
-            for (int dx = 0; dx < scale; ++dx) {
-                SPARSESR_UNROLL
-                for (int lane = 0; lane < kLanes; ++lane) line[lane * length + x * scale + dx] = maps[x * column + dx * kLanes + lane];
-            }
+        Vec* const ordered = scratch + length + 1;
+        for (int dx = 0; dx < scale; ++dx) {
+            const Vec* map = detail.row(y) + dy * scale + dx;
+            for (int x = 0; x < strip; ++x) ordered[x * scale + dx] = map[x * channels];
         }
+        // Backwards, so that what a last, partial block spills into the next strip is written over.
+        for (int x = (length - 1) / kLanes * kLanes; x >= 0; x -= kLanes)
+            transpose(floats(ordered + x), kLanes, line + x, length);
         const float* from = line + high.rect().x.begin - low.x.begin * scale;
         float* to = high.at(high_y, high.rect().x.begin);
         for (int x = 0, width = high.width(); x < width; ++x) to[x] += unit * from[x];
@@ -66,7 +69,9 @@ Activations::Activations(const CoderShape& shape, int height, int width, bool ke
 Coder::Coder(const CoderShape& shape, RowVector weights, float sigma, bool is_coarse)
     : shape_(shape), weights_(std::move(weights)), unit_(unit(sigma)) {
     for (int step = 0; step < shape.steps; ++step) {
-        if (step) filters_.push_back(Filters::forward(&weights_[shape.synthesis(step)], shape.features, shape.codes));
+        if (step)
+            filters_.push_back(
+                Filters::forward(&weights_[shape.synthesis(step)], shape.features, shape.codes));
         filters_.push_back(Filters::forward(&weights_[shape.analysis(step)], shape.codes, shape.features));
     }
     filters_.push_back(Filters::forward(&weights_[shape.high()], shape.outputs(), shape.codes));
@@ -81,17 +86,19 @@ const Maps& Coder::run_layer(int layer, int y, const Activations& maps) const {
         return maps.features;
     }
     const auto apply = [&](const Maps& in, const Finish& finish, const Maps& out) -> const Maps& {
-        convolve(in.around(y), in.width(), filters_[layer - 1], finish, out.target(y));
+        in.convolve_into(out, y, filters_[layer - 1], finish);
         return out;
     };
     const int step = layer / 2;
     if (layer % 2) {
         const OutputRows before = step ? maps.codes_after(step - 1).block(y) : maps.codes_after(0).zeros();
-        return apply(maps.residual_at(step), {Finish::shrink, before, {}, weights_.data() + shape_.thresholds(step)},
+        return apply(maps.residual_at(step),
+                     {Finish::shrink, before, {}, weights_.data() + shape_.thresholds(step)},
                      maps.codes_after(step));
     }
     if (step == shape_.steps) return apply(maps.codes_after(step - 1), {}, maps.detail);
-    return apply(maps.codes_after(step - 1), {Finish::subtract, maps.features.block(y)}, maps.residual_at(step));
+    return apply(maps.codes_after(step - 1), {Finish::subtract, maps.features.block(y)},
+                 maps.residual_at(step));
 }
 
 void Coder::add_detail(const Plane& low, Plane& high) const {
@@ -99,7 +106,7 @@ void Coder::add_detail(const Plane& low, Plane& high) const {
     const Span rows = high.rect().y.over(shape_.scale);
     const Span wanted{rows.begin - low.rect().y.begin, rows.end - low.rect().y.begin};
     const Activations maps(shape_, height, strip, false);
-    const Buffer<float> line(std::size_t(strip) * kLanes * shape_.scale);
+    const Buffer<Vec> scratch(2 * strip * shape_.scale + kLanes + 1);
     // A wave runs down the tile, each layer one row behind the one before.
     int dealt = 0;
     for (int front = 0; front - last < wanted.end; front += kBlockRows) {
@@ -112,8 +119,12 @@ void Coder::add_detail(const Plane& low, Plane& high) const {
             if (y + kBlockRows <= needed.begin || y >= needed.end) continue;
             const Maps& result = run_layer(layer, y, maps);
             for (int row = std::max(y, 0); row < std::min(y + kBlockRows, height); ++row) {
-                if (layer < last) result.join_strips(row, low.width());
-                else add_shuffled(result, row, low.rect(), shape_.scale, unit_, high, line.data());
+                if (layer == last) {
+                    add_shuffled(result, row, low.rect(), shape_.scale, unit_, high, scratch.data());
+                    continue;
+                }
+                result.join_strips(row, low.width());
+                if (!filters_[0].units.empty()) result.measure(row);
             }
         }
     }

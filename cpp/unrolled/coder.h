@@ -58,7 +58,7 @@ private:
 /// The eight neighbours minus the pixel.
 SPARSESR_INLINE std::array<Vec, 8> differences(const Vec* above, const Vec* row, const Vec* below) {
     const Vec centre = row[0];
-    return {above[-1] - centre, above[0] - centre, above[1] - centre, row[-1] - centre,
+    return {above[-1] - centre, above[0] - centre,  above[1] - centre, row[-1] - centre,
             row[1] - centre,    below[-1] - centre, below[0] - centre, below[1] - centre};
 }
 

@@ -54,7 +54,9 @@ struct Finish {
 };
 
 /// Makes rows y … y + 3 from rows y − 1 … y + 4. `out` may be the rows of `finish.skip`.
-void convolve(const InputRows& in, int width, const Filters& filters, const Finish& finish, const OutputRows& out);
+/// Shortened filters need `peak`, the largest magnitude in each lane of `in`.
+void convolve(const InputRows& in, const Vec& peak, int width, const Filters& filters, const Finish& finish,
+              const OutputRows& out);
 
 /// The gradient of a loss with respect to a convolution's taps, summed over blocks of rows.
 class TapGradient {

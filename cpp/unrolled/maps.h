@@ -17,7 +17,8 @@ public:
           kept_(std::min(kept, height)),
           // An odd count of cache lines keeps the rows of a block out of each other's cache sets.
           stride_((round_up((width + 2) * channels * kLanes, 32) + 80) / kLanes),
-          data_(std::size_t(stride_) * (kept_ + 2)) {
+          data_(std::size_t(stride_) * (kept_ + 2)),
+          peaks_(Buffer<Vec>::zeros(kept_)) {
         std::fill_n(slot(kept_) - channels, stride_, Vec(0.f));
         for (int y = 0; y < kept_; ++y) {
             std::fill_n(slot(y) - channels, channels, Vec(0.f));
@@ -38,19 +39,17 @@ public:
         for (int i = 0; i < kInputRows; ++i) rows[i] = has(y - 1 + i) ? row(y - 1 + i) : slot(kept_);
         return rows;
     }
-    /// Rows y … y + 3, to be read.
+    /// Rows y … y + 3.
     OutputRows block(int y) const { return block_or(y, slot(kept_)); }
-    /// The same rows to be written; those beyond the edges go nowhere.
-    OutputRows target(int y) const { return block_or(y, slot(kept_ + 1)); }
     /// Four rows of zeros.
     OutputRows zeros() const { return block(-kBlockRows); }
 
     /// For lanes that are consecutive strips of one row of `pixels` pixels: clears what lies past its
     /// end, and gives each strip its neighbours' outer columns.
     void join_strips(int y, int pixels) const {
-        if (!has(y)) return;
         const int column = channels_ * kLanes;
-        float *const first = floats(row(y)), *const before = first - column, *const after = first + width_ * column;
+        float *const first = floats(row(y)), *const before = first - column,
+                     *const after = first + width_ * column;
         for (int pixel = pixels; pixel < width_ * kLanes; ++pixel)
             for (int at = pixel / width_; at < column; at += kLanes) first[pixel % width_ * column + at] = 0;
         std::copy_n(after - column, column - 1, before + 1);
@@ -58,9 +57,29 @@ public:
         for (int at = 0; at < column; at += kLanes) before[at] = after[at + kLanes - 1] = 0;
     }
 
+    /// Notes the largest magnitude in each lane of a finished row.
+    void measure(int y) const {
+        std::array<Vec, kBlockChannels> peaks{0.f, 0.f, 0.f, 0.f};
+        for (const Vec *at = row(y) - channels_, *end = at + (width_ + 2) * channels_; at < end;
+             at += kBlockChannels) {
+            SPARSESR_UNROLL
+            for (int i = 0; i < kBlockChannels; ++i) peaks[i] = max(peaks[i], abs(at[i]));
+        }
+        peaks_[y % kept_] = max(max(peaks[0], peaks[1]), max(peaks[2], peaks[3]));
+    }
+
+    /// Convolves the rows around y into rows y … y + 3 of `out`.
+    void convolve_into(const Maps& out, int y, const Filters& filters, const Finish& finish) const {
+        Vec peak = 1e-20f;
+        for (int i = std::max(y - 1, 0); i < std::min(y - 1 + kInputRows, height_); ++i)
+            peak = max(peak, peaks_[i % kept_]);
+        convolve(around(y), peak, width_, filters, finish, out.block_or(y, out.slot(out.kept_ + 1)));
+    }
+
 private:
-    bool has(int y) const { return y >= 0 && y < height_; }
+    /// After the kept rows come a row of zeros, and one that takes what is written beyond the edges.
     Vec* slot(int index) const { return &data_[std::ptrdiff_t(index) * stride_ + channels_]; }
+    bool has(int y) const { return y >= 0 && y < height_; }
     OutputRows block_or(int y, Vec* outside) const {
         OutputRows rows;
         for (int i = 0; i < kBlockRows; ++i) rows[i] = has(y + i) ? row(y + i) : outside;
@@ -68,7 +87,7 @@ private:
     }
 
     int height_, width_, channels_, kept_, stride_;
-    Buffer<Vec> data_;
+    Buffer<Vec> data_, peaks_;
 };
 
 }  // namespace sparsesr

@@ -195,6 +195,16 @@ def _read_array(archive: zipfile.ZipFile, name: str, most_bytes: int) -> NDArray
         return np.frombuffer(entry.read(size + 1), dtype).reshape(shape, order="F" if is_fortran else "C")
 
 
+def _checked_training(training: Any) -> dict[str, Any]:
+    rows = training.get("validation", []) if isinstance(training, dict) else None
+    keys = ("scale", "sigma", "psnr", "bicubic")
+    if not isinstance(rows, list) or not all(
+        isinstance(row[key], int | float) and abs(row[key]) < 1e3 for row in rows for key in keys
+    ):
+        raise ValueError("its record of training is malformed")
+    return dict(training)
+
+
 def _read(archive: zipfile.ZipFile) -> Model:
     header = json.loads(_read_array(archive, "model", _MOST_HEADER_BYTES).tobytes())
     if header["format"] != FORMAT_VERSION:
@@ -205,7 +215,7 @@ def _read(archive: zipfile.ZipFile) -> Model:
     arrays = {
         name: _read_array(archive, name, 8 * math.prod(shape)) for name, shape in _all_shapes(recipe).items()
     }
-    return Model(recipe, arrays, header["training"])
+    return Model(recipe, arrays, _checked_training(header["training"]))
 
 
 @cache

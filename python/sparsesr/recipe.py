@@ -68,7 +68,7 @@ class Nlm:
 
     patch: int = _whole(3, 1, 15, odd=True)
     search: int = _whole(21, 1, 65, odd=True)
-    strength: float = _real(4.0, 0.01, 1000)
+    strength: float = _real(3.3, 0.01, 1000)
     power: float = _real(2.0, 1, 2)
     geometric: float = _real(0.0, 0, 100)
 
@@ -79,7 +79,7 @@ class Tv:
 
     weight: float = _real(0.0006, 1e-6, 10)
     per_sigma: float = _real(0.2, 0, 100)
-    iterations: int = _whole(12, 1, 1000)
+    iterations: int = _whole(4, 1, 1000)
 
 
 @dataclass(frozen=True)
@@ -118,8 +118,8 @@ class Dictionaries:
     pairs: int = _whole(50_000, 10, 1_000_000)
     iterations: int = _whole(40, 1, 1000)
     joint: bool = _of_type(True, "true or false")
-    refit: bool = _of_type(True, "true or false")
-    ridge: float = _real(0.1, 1e-6, 1e6)
+    refits: int = _whole(3, 0, 20)
+    ridge: float = _real(0.3, 1e-6, 1e6)
     classify: str = _choice("base", "truth")
 
 
@@ -160,7 +160,7 @@ class Constraint:
     """The global constraint, with c = weight + per_variance · σ² on a range of 0..1."""
 
     weight: float = _real(1e-4, 1e-6, 1e6)
-    per_variance: float = _real(500.0, 0, 1e6)
+    per_variance: float = _real(8000.0, 0, 1e6)
 
 
 @dataclass(frozen=True)
@@ -196,8 +196,8 @@ class Recipe:
             "base 'means' needs detail 'patches'": recipe.base != "means" or recipe.detail == "patches",
             "detail 'unrolled' needs base 'bicubic' and denoise 'none'": recipe.detail != "unrolled"
             or (recipe.base, recipe.denoise) == ("bicubic", "none"),
-            "dictionaries.joint = false needs dictionaries.refit": recipe.dictionaries.joint
-            or recipe.dictionaries.refit,
+            "dictionaries.joint = false needs dictionaries.refits above 0": recipe.dictionaries.joint
+            or recipe.dictionaries.refits > 0,
             "descent.noise_mix needs 4 shares (clean, white, camera, jpeg), not all 0": len(descent.noise_mix)
             == 4
             and any(descent.noise_mix),

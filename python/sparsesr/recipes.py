@@ -17,16 +17,16 @@ BUILT_IN: dict[str, dict[str, Any]] = {
         "base": "tv",
         "detail": "patches",
         "constrain": True,
-        "patches": {"classifier": "direction", "levels": [0, 4, 10, 25]},
-        "dictionaries": {"iterations": 3},
+        "patches": {"classifier": "direction", "step": 2, "levels": [0, 4, 10, 25]},
+        "dictionaries": {"iterations": 3, "refits": 2},
     },
     "nlm-tv-paper": {
         "from": "nlm-tv",
         "blur": "none",
-        "nlm": {"power": 1},
+        "nlm": {"strength": 4, "power": 1},
         "tv": {"weight": 0.001, "per_sigma": 0, "iterations": 100},
         "patches": {"alpha": 0.075, "step": 1, "flat": 0, "levels": [10]},
-        "dictionaries": {"refit": False},
+        "dictionaries": {"refits": 0},
     },
     "zeyde": {
         "scales": [3],
@@ -40,7 +40,7 @@ BUILT_IN: dict[str, dict[str, Any]] = {
         "from": "edge",
         "denoise": "none",
         "patches": {"step": 3, "flat": 0},
-        "dictionaries": {"classify": "truth"},
+        "dictionaries": {"classify": "truth", "refits": 1},
     },
     "yang": {
         "scales": [3],
@@ -49,7 +49,7 @@ BUILT_IN: dict[str, dict[str, Any]] = {
         "detail": "patches",
         "constrain": True,
         "patches": {"atoms": 1024},
-        "dictionaries": {"pairs": 100_000, "iterations": 4},
+        "dictionaries": {"pairs": 100_000, "iterations": 4, "refits": 1},
     },
     "bicubic": {},
     "bilinear": {"base": "bilinear"},
@@ -69,7 +69,7 @@ def load_recipe(source: "str | os.PathLike[str] | Recipe") -> Recipe:
     if isinstance(source, Recipe):
         return source.changed({})
     if isinstance(source, str) and source in BUILT_IN:
-        return _from_row(BUILT_IN[source], source)
+        return _from_row(BUILT_IN[source], str(source))
     path = os.fspath(source)
     if not os.path.isfile(path):
         raise ValueError(f"{path}: no such recipe. Give a TOML file or one of {', '.join(BUILT_IN)}.")

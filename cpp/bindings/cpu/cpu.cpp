@@ -46,7 +46,8 @@ int usable_builds() {
     // SSE3, SSSE3, FMA, CMPXCHG16B, SSE4.1, SSE4.2, MOVBE, POPCNT, OSXSAVE, AVX, F16C
     if (cpuid(0)[0] < 7 || !has(cpuid(1)[2], {0, 9, 12, 13, 19, 20, 22, 23, 27, 28, 29})) return 1;
     // BMI1, AVX2, BMI2; LZCNT; the XMM and YMM registers
-    if (!has(cpuid(7)[1], {3, 5, 8}) || !has(cpuid(0x80000001)[2], {5}) || !has(saved_state(), {1, 2})) return 1;
+    if (!has(cpuid(7)[1], {3, 5, 8}) || !has(cpuid(0x80000001)[2], {5}) || !has(saved_state(), {1, 2}))
+        return 1;
     // AVX-512 F, DQ, CD, BW and VL; the mask and ZMM registers
     return has(cpuid(7)[1], {16, 17, 28, 30, 31}) && has(saved_state(), {5, 6, 7}) ? 3 : 2;
 }
@@ -60,7 +61,8 @@ PyObject* instruction_sets(PyObject*, PyObject*) {
 }
 
 PyMethodDef methods[] = {{"instruction_sets", instruction_sets, METH_NOARGS, nullptr}, {}};
-PyModuleDef definition = {PyModuleDef_HEAD_INIT, "_cpu", nullptr, 0, methods, nullptr, nullptr, nullptr, nullptr};
+PyModuleDef definition = {
+    PyModuleDef_HEAD_INIT, "_cpu", nullptr, 0, methods, nullptr, nullptr, nullptr, nullptr};
 
 }  // namespace
 

@@ -53,7 +53,7 @@ def _tables_in_use(recipe: Recipe) -> list[str]:
     )
 
 
-def _toml(recipe: Recipe) -> list[str]:
+def recipe_lines(recipe: Recipe) -> list[str]:
     settings = dataclasses.asdict(recipe)
     lines = [f"{key} = {json.dumps(value)}" for key, value in settings.items() if not isinstance(value, dict)]
     for table in _tables_in_use(recipe):
@@ -65,7 +65,7 @@ def _toml(recipe: Recipe) -> list[str]:
     return lines
 
 
-def _description(model: Model) -> list[str]:
+def describe(model: Model) -> list[str]:
     recipe, training = model.recipe, model.training
     lines = [
         f"{model.name}: scales {', '.join(map(str, model.scales)) or 'any'}",
@@ -114,10 +114,10 @@ def run(args: argparse.Namespace) -> int:
             f"trained models: {', '.join(shipped)}",
         ]
     elif is_recipe_only and not args.atoms:
-        lines = _toml(load_recipe(args.model))
+        lines = recipe_lines(load_recipe(args.model))
     else:
         model = Model.load(args.model)
-        lines = _toml(model.recipe) if args.recipe else _description(model)
+        lines = recipe_lines(model.recipe) if args.recipe else describe(model)
         if args.atoms:
             from ..io import write
 

@@ -28,25 +28,23 @@ def _train_scale(run: Run, scale: int, planes: Iterable[Plane]) -> dict[str, NDA
     if missing:
         trainer.draw_pairs(projection, run.job(share(0.02)))
     for label in missing:
-        low, high, errors = trainer.learn_class(label, run.job(share(0.1 + 0.5 * label / patches.classes)))
-        run.checkpoint.save(
-            **{f"{key}.low{label}": low, f"{key}.joint{label}": high, f"{key}.errors{label}": errors}
-        )
+        low, high, _ = trainer.learn_class(label, run.job(share(0.1 + 0.4 * label / patches.classes)))
+        run.checkpoint.save(**{f"{key}.low{label}": low, f"{key}.joint{label}": high})
     # Dₕ is fitted to the codes of the Dₗ that the file will hold.
     low = (
         np.concatenate([kept[f"{key}.low{label}"] for label in range(patches.classes)])
         .astype(np.float16)
         .astype(np.float32)
     )
-    highs = []
+    highs, refits = [], recipe.dictionaries.refits
     for level in range(len(patches.levels)):
-        if not recipe.dictionaries.refit:
-            highs.append(np.concatenate([kept[f"{key}.joint{label}"] for label in range(patches.classes)]))
-            continue
-        if f"{key}.high{level}" not in kept:
-            job = run.job(share(0.6 + 0.4 * level / len(patches.levels)))
-            run.checkpoint.save(**{f"{key}.high{level}": trainer.refit(projection, low, level, job)})
-        highs.append(kept[f"{key}.high{level}"])
+        joint = [kept[f"{key}.joint{label}"] for label in range(patches.classes)]
+        high = np.empty((0, 0), np.float32) if refits else np.concatenate(joint)
+        for round in range(int(kept.get(f"{key}.rounds{level}", 0)), refits):
+            job = run.job(share(0.5 + 0.5 * (level + round / refits) / len(patches.levels)))
+            refitted = trainer.refit(projection, low, kept.get(f"{key}.high{level}", high), level, round, job)
+            run.checkpoint.save(**{f"{key}.high{level}": refitted, f"{key}.rounds{level}": round + 1})
+        highs.append(kept.get(f"{key}.high{level}", high))
     arrays = (low, np.stack(highs).clip(-256, 256), projection)
     return {
         name: array.reshape(shape)

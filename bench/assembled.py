@@ -1,0 +1,153 @@
+"""The patch methods as one would put them together from OpenCV, NumPy, SciPy and SPAMS, with our dictionaries."""
+
+import cv2
+import numpy as np
+import scipy.sparse
+import spams
+from numpy.lib.stride_tricks import sliding_window_view
+from PIL import Image
+
+
+def spams_lasso(signals, atoms, alpha):
+    return spams.lasso(signals.T, D=atoms.T, lambda1=alpha, mode=2, numThreads=1).T
+
+
+def spams_omp(signals, atoms, sparsity):
+    return spams.omp(signals.T, atoms.T, L=sparsity, eps=0.0, lambda1=0.0, numThreads=1).T
+
+
+def gradients(plane):
+    filters = [np.float32([taps]) for taps in ([-1, 0, 1], [1, 0, -2, 0, 1])]
+    return cv2.merge(
+        [
+            cv2.filter2D(plane, -1, kernel, borderType=cv2.BORDER_REPLICATE)
+            for taps in filters
+            for kernel in (taps, taps.T)
+        ]
+    )
+
+
+def patch_rows(features, side, step):
+    windows = sliding_window_view(features, (side, side), (0, 1))[::step, ::step]
+    return windows.transpose(0, 1, 3, 4, 2).reshape(-1, side * side * features.shape[-1])
+
+
+def _window_sums(plane, side, step):
+    sums = cv2.boxFilter(plane, -1, (side, side), anchor=(0, 0), normalize=False)
+    return sums[: len(plane) - side + 1 : step, : plane.shape[1] - side + 1 : step]
+
+
+def _sector(xx, yy, xy, count):
+    return np.rint(np.arctan2(2 * xy, xx - yy) / (2 * np.pi) * count).astype(int) % count
+
+
+def _edge_classes(base, side, step, threshold):
+    x, y = (cv2.Sobel(base, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
+    size = cv2.magnitude(x, y)
+    peaks = [(size >= np.roll(size, 1, axis)) & (size > np.roll(size, -1, axis)) for axis in (0, 1)]
+    edges = np.float64((size > threshold) & np.where(abs(x) < abs(y), *peaks))
+    rows, columns = np.indices(edges.shape)
+    n, sx, sy, xx, yy, xy = (
+        _window_sums(edges * term, side, step)
+        for term in (1, columns, rows, columns**2, rows**2, rows * columns)
+    )
+    xx, yy, xy = n * xx - sx * sx, n * yy - sy * sy, n * xy - sx * sy
+    return np.where((n < 3) | (np.hypot(xx - yy, 2 * xy) < 0.3 * (xx + yy)), 4, _sector(xx, yy, -xy, 4))
+
+
+def _detail(model, plane, level):
+    settings, scale = model.recipe.patches, model.scales[0]
+    zoom = scale if settings.features == "base" else 1
+    side, step, margin = settings.size * zoom, settings.step * zoom, 4
+    padded = np.pad(plane, margin * zoom, "edge")
+    features = gradients(padded)
+    if settings.classifier == "edge":
+        labels = _edge_classes(padded, side, step, settings.edge_threshold)
+    else:
+        x, y = features[..., 0], features[..., 1]
+        labels = _sector(
+            *(_window_sums(term, side, step) for term in (x * x, y * y, x * y)), settings.directions
+        )
+    signals = patch_rows(features, side, step)
+    is_textured = np.einsum("ij,ij->i", signals, signals) > settings.flat**2 * signals.shape[1]
+    if settings.components:
+        signals = signals @ np.float32(model.arrays[f"x{scale}.projection"]).T
+    norms = np.linalg.norm(signals, axis=1, keepdims=True)
+    side, step = settings.size * scale, settings.step * scale
+    patches = np.zeros((len(signals), side * side), np.float32)
+    for label, (low, high) in enumerate(
+        zip(model.arrays[f"x{scale}.low"], model.arrays[f"x{scale}.high"][level], strict=True)
+    ):
+        chosen = np.flatnonzero((labels.ravel() == label) & is_textured)
+        unit = signals[chosen] / norms[chosen]
+        codes = (
+            spams_omp(unit, np.float32(low), settings.sparsity)
+            if settings.coder == "omp"
+            else spams_lasso(unit, np.float32(low), settings.alpha)
+        )
+        patches[chosen] = (codes @ np.float32(high)) * norms[chosen]
+    patches = patches.reshape(*labels.shape, side, side)
+    total, count = (np.zeros(np.multiply(padded.shape, scale // zoom), np.float32) for _ in range(2))
+    for dy, dx in np.ndindex(side, side):
+        place = np.s_[dy : dy + len(labels) * step : step, dx : dx + labels.shape[1] * step : step]
+        total[place] += patches[:, :, dy, dx]
+        count[place] += 1
+    inner = np.s_[margin * scale : -margin * scale, margin * scale : -margin * scale]
+    return total[inner] / count[inner]
+
+
+def _bicubic(plane, scale):
+    return np.array(
+        Image.fromarray(plane).resize((plane.shape[1] * scale, len(plane) * scale), Image.BICUBIC)
+    )
+
+
+def edge(model, image):
+    base = _bicubic(np.float32(image) / 255, 3)
+    return 255 * (base + _detail(model, base, 0))
+
+
+def _halving(count):
+    taps = np.float32([-3, -9, 29, 111, 111, 29, -9, -3])
+    rows = scipy.sparse.diags(taps, range(-3, 5), (2 * count, 2 * count), "csr", np.float32)[::2]
+    return scipy.sparse.diags(1 / rows.sum(axis=1).A1) @ rows
+
+
+def nlm_tv(model, image, sigma):
+    recipe = model.recipe
+    low = (
+        np.float32(cv2.fastNlMeansDenoising(image, None, sigma * np.sqrt(2 * recipe.nlm.strength / 9), 3, 21))
+        / 255
+    )
+    down, across = map(_halving, low.shape)
+
+    def camera(high):
+        return (across @ (down @ high).T).T
+
+    def adjoint(residual):
+        return down.T @ (across.T @ residual.T).T
+
+    def primal(z):
+        return (
+            z
+            + np.diff(field[0], axis=0, prepend=np.float32(0))
+            + np.diff(field[1], axis=1, prepend=np.float32(0))
+        )
+
+    step = np.float32(1 / np.prod([abs(axis @ axis.T).sum(axis=1).max() for axis in (down, across)]))
+    radius = step * recipe.tv.per_sigma * sigma / 255 / 2
+    high = ahead = _bicubic(low, 2)
+    field, t = np.zeros((2, *high.shape), np.float32), 1
+    for _ in range(recipe.tv.iterations):
+        z = ahead + adjoint(step * (low - camera(ahead)))
+        for _ in range(2):
+            x = primal(z)
+            field[0, :-1] += np.diff(x, axis=0) / 8
+            field[1, :, :-1] += np.diff(x, axis=1) / 8
+            field /= np.maximum(cv2.magnitude(*field) / radius, 1)
+        before, high, t_before, t = high, primal(z), t, (1 + (1 + 4 * t * t) ** 0.5) / 2
+        ahead = high + (t_before - 1) / t * (high - before)
+    high += _detail(model, low, recipe.patches.levels.index(sigma))
+    # With noise, c is so large that one step solves the constraint.
+    weight = (recipe.constraint.weight + recipe.constraint.per_variance * (sigma / 255) ** 2) / 4
+    return 255 * (high + adjoint(low - camera(high)) / (weight + 0.2))

@@ -1,0 +1,63 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy.ndimage import gaussian_filter
+
+from pictures import as_bytes, noisy, photo, rms, scene
+from sparsesr import Upscaler, denoise, estimate_noise, ops, upscale
+from sparsesr.training.drawings import drawing
+
+TRUTH = scene(192, 240)
+
+
+@pytest.mark.parametrize("sigma", [3, 7, 15, 30])
+def test_white_noise_is_measured_in_the_images_units(sigma):
+    image = as_bytes(noisy(TRUTH, sigma))
+    assert estimate_noise(image) == pytest.approx(sigma, 0.15)
+    assert estimate_noise(image * 1e-6) == pytest.approx(sigma * 1e-6, 0.15)
+    assert estimate_noise(as_bytes(noisy(photo(160, 160), sigma))) == pytest.approx(sigma, 0.15)
+
+
+def test_clean_scenes_text_and_terrain_are_left_alone():
+    rng = np.random.default_rng(12345)
+    frequency = np.hypot(*np.meshgrid(np.fft.fftfreq(256), np.fft.fftfreq(256))) + 1e-3
+    terrain = np.fft.ifft2(np.fft.fft2(rng.standard_normal((256, 256))) / frequency**2).real
+    for image in (as_bytes(TRUTH), as_bytes(255 * drawing(rng)), terrain, np.zeros((5, 5))):
+        assert np.array_equal(denoise(image), image)
+
+
+def test_correlated_grain_is_found_and_removed():
+    grain = gaussian_filter(noisy(0 * TRUTH, 1), 0.7)
+    image = as_bytes(TRUTH + 6 * grain / grain.std())
+    assert Upscaler().calibrate(image).noise_kind == "camera"
+    assert rms(denoise(image), TRUTH) < 3.6
+
+
+def test_photon_noise_is_removed():
+    image = np.random.default_rng(0).poisson(TRUTH / 2).astype(np.uint16)
+    assert rms(denoise(image), TRUTH / 2) < 0.45 * rms(image, TRUTH / 2)
+
+
+def test_jpeg_artefacts_are_found_and_removed():
+    Image.fromarray(as_bytes(ops.camera(TRUTH, 2))).save(data := io.BytesIO(), "JPEG", quality=50)
+    image = np.asarray(Image.open(data))
+    assert Upscaler().calibrate(image).noise_kind == "jpeg"
+    assert rms(upscale(image), TRUTH) < 0.9 * rms(upscale(image, noise=0), TRUTH)
+
+
+def test_a_stack_gets_one_estimate_for_each_channel():
+    stack = np.float32([[noisy(TRUTH[:96, :96], sigma, page) for sigma in (4, 16)] for page in range(3)])
+    assert estimate_noise(stack, axes="TCYX", per_band=True) == pytest.approx([4, 16], 0.15)
+    fixed = Upscaler(axes="TCYX").calibrate(stack)
+    assert np.array_equal(fixed(stack[1:2]), upscale(stack, axes="TCYX")[1:2])
+    with pytest.raises(ValueError, match="calibrated"):
+        fixed(stack[:, :1])
+
+
+def test_holes_are_left_out_of_the_estimate():
+    image = noisy(TRUTH, 8).astype(np.int16)
+    image[:, :130] = -9999
+    assert estimate_noise(image, nodata=-9999) == pytest.approx(8, 0.15)
+    assert estimate_noise(np.ma.masked_equal(image, -9999)) == pytest.approx(8, 0.15)

@@ -1,0 +1,1 @@
+"""Each kernel's equation in slow, plain NumPy."""
