@@ -1,4 +1,4 @@
-"""The patch methods as one would put them together from OpenCV, NumPy, SciPy and SPAMS, with our dictionaries."""
+"""The patch methods put together from OpenCV, NumPy, SciPy and SPAMS, with our dictionaries."""
 
 import cv2
 import numpy as np

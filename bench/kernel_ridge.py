@@ -1,8 +1,8 @@
 """A short version of Kim and Kwon's kernel ridge regression, as a baseline for the second paper's table.
 
 It regresses a patch's detail on the band-passed bicubic patch, with a Gaussian kernel on a sparse basis, and
-averages the overlaps. Left out: their choice of the basis by kernel matching pursuit and gradient descent (ours is
-a random sample), the learned combination of overlapping candidates, and the edge prior that removes ringing.
+averages the overlaps. Left out: their choice of the basis by kernel matching pursuit and gradient descent
+(ours is a random sample), the learned combination of overlapping candidates, and the edge prior.
 """
 
 import numpy as np

@@ -35,6 +35,12 @@ for count in (1000, 10_000):
     for index in range(count): sparsesr.upscale(image[index % 7 :], threads=2)
     print(megabytes("VmRSS"))
 """
+INTERRUPTED = """
+image = np.random.default_rng(0).random((3000, 3000), "f4")
+print(flush=True)
+try: {}
+except KeyboardInterrupt: print(time.time())
+"""
 LONG_CALLS = {
     "best": "sparsesr.upscale(image, model='best')",
     "nlm-tv": "sparsesr.upscale(image, model='nlm-tv', noise=10)",
@@ -97,7 +103,7 @@ def streaming(args):
 
 def stopping(args):
     for name, call in LONG_CALLS.items():
-        code = f"{PRELUDE}image = np.random.default_rng(0).random((3000, 3000), 'f4')\nprint(flush=True)\ntry: {call}\nexcept KeyboardInterrupt: print(time.time())"
+        code = PRELUDE + INTERRUPTED.format(call)
         delays = []
         for wait in (0.5, 1.3, 2.4):
             with subprocess.Popen(

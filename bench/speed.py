@@ -94,8 +94,10 @@ def interpolation(args):
 
 def instruction_sets(args):
     code = (
-        "import sys, timeit, numpy, sparsesr; image = numpy.frombuffer(sys.stdin.buffer.read(), 'u1').reshape(540, 960)\n"
-        "print(*(min(timeit.repeat(lambda: sparsesr.upscale(image, model=m), number=1, repeat=5)) for m in ('fast', 'best')))"
+        "import sys, timeit, numpy, sparsesr\n"
+        "image = numpy.frombuffer(sys.stdin.buffer.read(), 'u1').reshape(540, 960)\n"
+        "for name in ('fast', 'best'):\n"
+        "    print(min(timeit.repeat(lambda: sparsesr.upscale(image, model=name), number=1, repeat=5)))"
     )
     for isa in _cpu.instruction_sets():
         run = subprocess.run(

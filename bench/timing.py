@@ -30,7 +30,8 @@ class Row(NamedTuple):
 
     def __str__(self):
         target = "" if self.target is None else f"{'≤' if self.is_ceiling else '≥'} {self.target:g}"
-        return f"| {self.what} | {self.figure:.2f} | {target}{'' if self.is_met else ' **missed**'} | {self.details} |"
+        target += "" if self.is_met else " **missed**"
+        return f"| {self.what} | {self.figure:.2f} | {target} | {self.details} |"
 
 
 def ratio(what, ours, theirs, target, peer, remark=""):

@@ -21,13 +21,17 @@ ImageView::Type to_type(const py::dtype& dtype) {
     }
 }
 
+Noise to_noise(py::handle noise) {
+    return {field<float>(noise, "sigma"), to_noise_kind(noise.attr("kind")), field<float>(noise, "photon"), field<float>(noise, "mean")};
+}
+
 /// From a sparsesr.plan.Chain.
 Chain to_chain(py::handle chain, Pair from, Pair to, bool is_coarse) {
     const py::object recipe = chain.attr("recipe");
     Chain result{
         Rect::of_size(from.first, from.second),
         Rect::of_size(to.first, to.second),
-        {{field<float>(chain, "sigma"), to_noise_kind(chain.attr("kind"))}, is_coarse},
+        {to_noise(chain.attr("noise")), is_coarse},
         to_denoiser(recipe, choice<Denoiser::Kind>(chain.attr("denoise"), {"none", "nlm", "halved"})),
         to_base(recipe),
         {},
@@ -133,9 +137,9 @@ void bind_pipeline(py::module_& module) {
     module.def("survey_noise",
                [](const NoiseEstimator& estimator, py::handle bands, const py::array& image, py::handle job) {
                    const Source source = to_source(bands, image, {}, {0, 0});
-                   std::vector<std::pair<float, int>> noises;
+                   std::vector<std::tuple<float, int, float, float>> noises;
                    for (const Noise noise : compute(job, [&] { return survey_noise(source, estimator); }))
-                       noises.emplace_back(noise.sigma, int(noise.kind));
+                       noises.emplace_back(noise.sigma, int(noise.kind), noise.photon, noise.mean);
                    return noises;
                });
 }

@@ -15,6 +15,8 @@ inline constexpr int kNoiseKinds = 3;
 struct Noise {
     float sigma = 0;
     NoiseKind kind = NoiseKind::white;
+    /// The share of the variance that is in proportion to the brightness, whose mean is given.
+    float photon = 0, mean = 1;
 };
 
 /// The σ that stands for JPEG quality 50. It grows with the root of the quantisation step.

@@ -23,11 +23,11 @@ const Eigen::Matrix<float, 6, 64, Eigen::RowMajor>& band_means() {
 
 }  // namespace
 
-std::vector<NoiseStatistics::Site> NoiseStatistics::sites(int pages, int height, int width, int most) {
+std::vector<NoiseStatistics::Site> NoiseStatistics::sites(int pages, int height, int width) {
     if (std::min(height, width) < kSide) return {};
     const long long rows = (height - kSide) / 8 + 1, columns = (width - kSide) / 8 + 1,
                     all = pages * rows * columns;
-    const long long count = std::min<long long>(most, all > 100 ? 100 + (all - 100) / 2 : all);
+    const long long count = std::min<long long>(kMostPatches, all > 100 ? 100 + (all - 100) / 2 : all);
     std::vector<Site> chosen;
     for (long long i = 0; i < count; ++i) {
         // One from each equal run of places; the golden ratio keeps them from lining up.
@@ -86,6 +86,12 @@ std::vector<float> NoiseStatistics::quantiles(int column, std::initializer_list<
 
 float NoiseStatistics::level() const { return quantiles(3, {0.3f})[0]; }
 
+float NoiseStatistics::mean_brightness() const {
+    float total = 0;
+    for (const Patch& patch : patches_) total += patch.values[kBrightness];
+    return total / float(patches_.size());
+}
+
 RowVector NoiseStatistics::features() const {
     const float reference = level(), count = float(patches_.size());
     std::vector<float> all{reference, std::log(count), float(flat_) / (float(flat_) + count)};
@@ -107,9 +113,9 @@ RowVector NoiseStatistics::features() const {
     };
     add_means(0, quantiles(0, {0.15f, 0.5f}), 0, 2 * kBands);
     const std::vector<float> brightness = quantiles(kBrightness, {0.25f, 0.75f});
+    const auto height = [](float value) { return std::log(std::clamp(value, 0.f, 1.f) + 0.01f); };
     add_means(kBrightness, brightness, 1, kBands - 1);
-    all.insert(all.end(), {std::clamp(brightness[0], 0.f, 1.f), std::clamp(brightness[1], 0.f, 1.f),
-                           brightness[1] - brightness[0]});
+    all.insert(all.end(), {height(brightness[0]), height(brightness[1]), height(mean_brightness())});
     for (int bin = 0; bin < kBins; ++bin)
         all.insert(all.end(),
                    {small_(0, bin) / (5 * count), std::log((small_(1, bin) + 3) / (small_(0, bin) + 3))});
@@ -135,9 +141,12 @@ Noise NoiseEstimator::operator()(const NoiseStatistics& statistics) const {
     int kind = 0;
     odds.tail<kNoiseKinds>().maxCoeff(&kind);
     // Smoothing a clean image does more harm than leaving faint noise, so doubt lowers σ, down to 0.
-    const float trust = std::clamp((0.6f - odds[0] / odds.sum()) / 0.35f, 0.f, 1.f);
+    const float trust = std::clamp((0.45f - odds[0] / odds.sum()) / 0.3f, 0.f, 1.f);
     const float sigma = trust * std::exp(std::min(statistics.level() + output[1 + kNoiseKinds + kind], 1.f));
-    return sigma > 0 ? Noise{sigma, NoiseKind(kind)} : Noise{};
+    if (!(trust > 0.2f && sigma > 0)) return {};
+    const float photon = std::min(output[kOutputs - 1], 0.97f), mean = statistics.mean_brightness();
+    const bool is_photon = photon > 0.2f && mean > 0.3f * sigma && NoiseKind(kind) != NoiseKind::jpeg;
+    return is_photon ? Noise{sigma, NoiseKind(kind), photon, mean} : Noise{sigma, NoiseKind(kind)};
 }
 
 }  // namespace sparsesr

@@ -17,7 +17,7 @@ public:
         Rect rect;
     };
     /// Where to take patches: on the grid, and spread evenly over the pages.
-    static std::vector<Site> sites(int pages, int height, int width, int most = kMostPatches);
+    static std::vector<Site> sites(int pages, int height, int width);
 
     /// Patches with holes are ignored, and flat ones only counted.
     void add(const float* corner, std::ptrdiff_t stride);
@@ -26,6 +26,7 @@ public:
     /// The logarithm of a typical fine-scale amplitude; the features are relative to it.
     float level() const;
     RowVector features() const;
+    float mean_brightness() const;
 
 private:
     static constexpr int kBands = 6, kBins = 6;
@@ -43,10 +44,10 @@ private:
     int flat_ = 0;
 };
 
-/// A small network on those statistics. It gives the odds of clean input and of each kind of noise, and
-/// the σ for each kind. Each layer has a row for each input, and a last one of biases.
+/// A small network on those statistics. It gives the odds of clean input and of each kind of noise, the σ
+/// for each kind, and the share of photon noise. Each layer has a row for each input, then one of biases.
 struct NoiseEstimator {
-    static constexpr int kOutputs = 1 + 2 * kNoiseKinds;
+    static constexpr int kOutputs = 2 + 2 * kNoiseKinds;
     std::vector<Matrix> layers;
 
     /// The input of each layer, and then the output.

@@ -1,5 +1,6 @@
 #include "pipeline/chain.h"
 
+#include "imaging/stabilise.h"
 #include "restore/constraint.h"
 
 namespace sparsesr {
@@ -36,6 +37,8 @@ Chain::Regions Chain::regions_for(Rect target) const {
 Plane Chain::operator()(Plane low, Rect target) const {
     const Regions regions = regions_for(target);
     low.crop(regions.source);
+    const Stabiliser stabiliser(conditions.noise);
+    stabiliser.apply(low);
     Plane plane = denoise(std::move(low), regions.denoised, conditions);
     const Plane observed = constraint ? plane.window(regions.observed) : Plane();
 
@@ -56,6 +59,7 @@ Plane Chain::operator()(Plane low, Rect target) const {
         constrain(plane, observed, camera, constraint->weight * float(from.area() / to.area()));
     }
     plane.crop(target);
+    stabiliser.undo(plane);
     return plane;
 }
 

@@ -3,6 +3,7 @@
 #include "core/parallel.h"
 #include "imaging/colour.h"
 #include "imaging/holes.h"
+#include "pipeline/nearest.h"
 
 namespace sparsesr {
 namespace {
@@ -10,16 +11,17 @@ namespace {
 /// Holes are filled from this much further out, so that neighbouring tiles fill them alike.
 constexpr int kFillReach = 12;
 
-/// A plan without a learned or iterative stage has no halo to speak of, and does best in small tiles.
+bool only_interpolates(const Chain& chain) {
+    return chain.passes.empty() && chain.denoise.kind == Denoiser::none && !chain.constraint;
+}
+
 bool only_interpolates(const Plan& plan) {
-    return std::all_of(plan.chains.begin(), plan.chains.end(), [](const Chain& chain) {
-        return chain.passes.empty() && chain.denoise.kind == Denoiser::none && !chain.constraint;
-    });
+    return std::all_of(plan.chains.begin(), plan.chains.end(),
+                       [](const Chain& chain) { return only_interpolates(chain); });
 }
 
 bool copies_samples(const Chain& chain) {
-    return chain.passes.empty() && chain.denoise.kind == Denoiser::none && !chain.constraint &&
-           (chain.from == chain.to || chain.base.kind == Base::nearest);
+    return only_interpolates(chain) && (chain.from == chain.to || chain.base.kind == Base::nearest);
 }
 
 std::vector<Rect> output_tiles(const Plan& plan, Rect output) {
@@ -38,6 +40,7 @@ std::vector<Rect> output_tiles(const Plan& plan, Rect output) {
         const double ratio = double(to) / from;
         return std::max(1, int(ratio * std::min<double>(input, most / std::max<double>(ratio, most_scale))));
     };
+    // Interpolation has no halo to speak of, and does best in tiles that stay in the cache.
     const bool is_light = only_interpolates(plan);
     return tiles_of(output,
                     side(is_light ? 96 : 288, is_light ? 160 : 640, first.from.height(), first.to.height()),
@@ -47,13 +50,11 @@ std::vector<Rect> output_tiles(const Plan& plan, Rect output) {
 void render_group(const Plan& plan, const Source& source, const ImageView& output, int page,
                   const std::vector<int>& bands, Rect tile) {
     const Chain& first = plan.chains[bands[0]];
-    const auto copy = [&](int band, const Plane* holes) {
-        copy_nearest({source.image, page, band}, first.from, {output, page, band}, first.to, tile, holes);
-    };
+    const NearestCopy copy{source.image, output, first.from, first.to};
     if (std::all_of(bands.begin(), bands.end(),
                     [&](int band) { return copies_samples(plan.chains[band]); })) {
-        for (const int band : bands) copy(band, nullptr);
-        return;
+        const int lowest = std::min(bands.front(), bands.back());
+        return copy(page, {lowest, lowest + int(bands.size())}, tile);
     }
 
     Rect region = first.source_of(tile);
@@ -86,7 +87,7 @@ void render_group(const Plan& plan, const Source& source, const ImageView& outpu
         if (is_alpha) planes[i].pixels() = planes[i].pixels().max(0.f).min(1.f);
         store(planes[i], {output, page, bands[i]}, source.levels[bands[i]],
               is_alpha ? std::nullopt : source.nodata);
-        if (!holes[i].empty()) copy(bands[i], &holes[i]);
+        if (!holes[i].empty()) copy(page, {bands[i], bands[i] + 1}, tile, &holes[i]);
     }
 }
 

@@ -5,8 +5,6 @@
 #include <limits>
 #include <type_traits>
 
-#include "imaging/resample.h"
-
 namespace sparsesr {
 namespace {
 
@@ -177,30 +175,6 @@ void store(const Plane& plane, Band band, Levels levels, std::optional<double> n
                     samples[x] =
                         step_aside(samples[x], plane.row(y)[x] * levels.span + levels.offset, limits);
             write_row(samples.data(), band, plane.rect().y.begin + y, plane.rect().x);
-        }
-    });
-}
-
-void copy_nearest(Band source, Rect from, Band destination, Rect to, Rect target, const Plane* holes) {
-    const int width = target.width();
-    std::vector<int> columns(width);
-    for (int x = 0; x < width; ++x) columns[x] = nearest_source(target.x.begin + x, from.width(), to.width());
-    const Span read{columns.front(), columns.back() + 1};
-    with_type(source.image.type, [&]<class T>(T) {
-        const Buffer<T> samples(read.size()), picked(width);
-        for (int y = target.y.begin, held = -1; y < target.y.end; ++y) {
-            const int row = nearest_source(y, from.height(), to.height());
-            if (holes || row != held || destination.image.is_swapped) {
-                read_row(source, held = row, read, samples.data());
-                if (holes) read_row(destination, y, target.x, picked.data());
-                const T* __restrict in = samples.data();
-                const int* __restrict column = columns.data();
-                T* __restrict out = picked.data();
-                const float* marks = holes ? holes->at(row, read.begin) : nullptr;
-                for (int x = 0, first = read.begin, count = width; x < count; ++x)
-                    if (!marks || std::isnan(marks[column[x] - first])) out[x] = in[column[x] - first];
-            }
-            write_row(picked.data(), destination, y, target.x);
         }
     });
 }

@@ -24,6 +24,10 @@ struct ImageView {
         return data + pages[page] + (y - rect.y.begin) * y_stride + (x - rect.x.begin) * x_stride +
                band * band_stride;
     }
+    int sample_bytes() const {
+        constexpr int kByType[] = {1, 1, 2, 4, 8, 1, 2, 4, 8, 2, 4, 8};
+        return kByType[type];
+    }
     bool is_float() const { return type >= f16; }
 };
 
@@ -43,10 +47,6 @@ Plane load(Band band, Rect rect, Levels levels, std::optional<double> nodata);
 
 /// Integers round and saturate, floats stay finite, and no sample becomes `nodata`.
 void store(const Plane& plane, Band band, Levels levels, std::optional<double> nodata);
-
-/// Copies to each pixel of `target` the very sample under its centre, given the whole images' sizes.
-/// With `holes`, only where that plane is NaN.
-void copy_nearest(Band source, Rect from, Band destination, Rect to, Rect target, const Plane* holes);
 
 /// Black and white: the extremes that a whole 2 × 2 block reaches, so that hot and dead pixels do not
 /// count. Where that leaves no span, single pixels count; a constant image has none.

@@ -5,8 +5,7 @@
 
 namespace sparsesr {
 
-/// The noise that each band's chain will meet. With colour, green's is that of the luma, and those of red and
-/// blue are of the chroma at half size.
+/// The noise of each band. With colour, only green has one, and it is the luma's.
 std::vector<Noise> survey_noise(const Source& source, const NoiseEstimator& estimator);
 
 }  // namespace sparsesr

@@ -33,25 +33,29 @@ Plane grain(Rect rect, float width, Random& random) {
     return noise;
 }
 
-void add_camera_noise(Plane& plane, float sigma, Random& random) {
-    const bool is_fine = random.chance(0.3f);
+float add_camera_noise(Plane& plane, float sigma, Random& random) {
+    // A scanning microscope's grain is fine; demosaicking and a camera's own filters make it coarse,
+    // and keep it faint.
+    const bool is_fine = random.chance(sigma > 0.04f ? 0.65f : 0.25f);
     Plane noise =
-        grain(plane.rect(), is_fine ? random.uniform(0.2f, 0.5f) : random.uniform(0.45f, 0.9f), random);
+        grain(plane.rect(), is_fine ? random.uniform(0.2f, 0.5f) : random.uniform(0.35f, 0.8f), random);
     if (!is_fine) {
-        const float blotches = random.uniform(0, 0.3f);
+        const float blotches = random.uniform(0.1f, 0.55f);
         noise.pixels() = std::sqrt(1 - blotches) * noise.pixels() +
-                         std::sqrt(blotches) * grain(plane.rect(), random.uniform(1, 2.2f), random).pixels();
+                         std::sqrt(blotches) * grain(plane.rect(), random.uniform(1, 3), random).pixels();
     }
     // Photon noise grows with the light; after a tone curve, it is strongest in the shadows instead.
-    const bool is_linear = is_fine || random.chance(0.3f);
-    const float share = is_fine ? random.uniform(0.5f, 1) : random.uniform(0, 0.9f);
+    const bool is_linear = is_fine || random.chance(0.15f);
+    const float share = is_fine ? std::min(random.uniform(0.4f, 1.3f), 1.f) : random.uniform(0, 0.9f);
+    constexpr float kDarkLight = 0.002f;
     Plane variance(plane.rect());
     variance.pixels() = plane.pixels().max(0.f).min(1.f);
     if (!is_linear) variance.pixels() = (1 - variance.pixels()).square();
-    variance.pixels() += 0.01f;
+    variance.pixels() += kDarkLight;
     const float mean = variance.pixels().mean();
     plane.pixels() += sigma * noise.pixels() * (1 - share + share / mean * variance.pixels()).sqrt();
-    if (random.chance(is_fine ? 0.1f : 0.4f)) compress(plane, random.log_uniform(0.04f, 0.4f));
+    if (random.chance(is_fine ? 0.05f : 0.45f)) compress(plane, random.log_uniform(0.05f, 0.7f));
+    return is_linear ? share * (1 - kDarkLight / mean) : 0;
 }
 
 }  // namespace
@@ -76,19 +80,14 @@ Plane white_noise(Rect rect, Random& random) {
     return noise;
 }
 
-void add_noise(Plane& plane, Noise noise, Random& random) {
-    if (noise.sigma == 0) return;
-    switch (noise.kind) {
-        case NoiseKind::white:
-            plane.pixels() += noise.sigma * white_noise(plane.rect(), random).pixels();
-            break;
-        case NoiseKind::camera:
-            add_camera_noise(plane, noise.sigma, random);
-            break;
-        case NoiseKind::jpeg:
-            compress(plane, std::pow(noise.sigma / kJpegSigma, 2.f));
-            break;
-    }
+float add_noise(Plane& plane, Noise noise, Random& random) {
+    if (noise.sigma == 0) return 0;
+    if (noise.kind == NoiseKind::camera) return add_camera_noise(plane, noise.sigma, random);
+    if (noise.kind == NoiseKind::jpeg)
+        compress(plane, std::pow(noise.sigma / kJpegSigma, 2.f));
+    else
+        plane.pixels() += noise.sigma * white_noise(plane.rect(), random).pixels();
+    return 0;
 }
 
 void quantise(Plane& plane) { plane.pixels() = (plane.pixels().max(0.f).min(1.f) * 255).rint() / 255; }

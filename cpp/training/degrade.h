@@ -12,7 +12,8 @@ Plane white_noise(Rect rect, Random& random);
 /// Adds noise of a kind and level to a 0..1 plane. Camera noise gets a random grain size, dependence on
 /// brightness and light JPEG compression; its σ is the root mean square over the plane.
 /// JPEG blocks start at multiples of 8 in the plane's coordinates.
-void add_noise(Plane& plane, Noise noise, Random& random);
+/// Returns the share of the variance that is photon noise.
+float add_noise(Plane& plane, Noise noise, Random& random);
 
 /// Rounds and clips to the 256 levels of an 8-bit file.
 void quantise(Plane& plane);

@@ -1,51 +1,21 @@
 #include "training/estimator.h"
 
 #include "core/parallel.h"
-#include "imaging/resample.h"
 #include "training/degrade.h"
+#include "training/scenes.h"
 #include "training/soap.h"
 
 namespace sparsesr {
 namespace {
 
-constexpr int kHidden = 96, kBatch = 128, kPasses = 40;
-
-/// Noise summed over octaves, each stronger than the last, as heights are.
-Plane terrain(int side, Random& random) {
-    const Rect whole = Rect::of_size(side, side);
-    Plane heights = Plane::zeros(whole);
-    const float growth = random.uniform(0.6f, 1.8f), ridges = random.uniform(0, 1.5f);
-    for (int cell = 1; cell < side; cell *= 2) {
-        const Rect coarse = Rect::of_size(side / cell + 1, side / cell + 1);
-        const Plane octave = Resize{coarse, whole, {Kernel::lanczos}}(white_noise(coarse, random), whole);
-        heights.pixels() += std::pow(float(cell), growth) *
-                            (octave.pixels() - (cell > 2 ? ridges : 0) * octave.pixels().abs());
-    }
-    heights.pixels() -= heights.pixels().minCoeff();
-    heights.pixels() /= heights.pixels().maxCoeff();
-    return heights;
-}
-
-Plane clean_picture(const std::vector<Plane>& images, float softness, Random& random) {
-    const int side = int(random.chance(0.1f) ? random.uniform(24, 80) : random.log_uniform(80, 330));
-    if (random.chance(0.07f)) return terrain(side, random);
-    const Plane& image = images[random.below(images.size())];
-    const float room = float(std::min(image.height(), image.width())) / float(side);
-    if (random.chance(softness)) return random_square(image, side, random.uniform(1.1f, 2.5f), random);
-    if (random.chance(0.3f) || room < 1.3f) return random_square(image, side, 1, random);
-    const Plane large =
-        random_square(image, int(float(side) * random.uniform(1.2f, std::min(room, 4.f))), 1, random);
-    const Kernel blurs[] = {
-        {Kernel::bicubic}, {Kernel::bicubic}, {Kernel::lanczos}, {Kernel::area}, {Kernel::gaussian, 1}};
-    return Resize{large.rect(), Rect::of_size(side, side), blurs[random.below(5)]}.whole()(large);
-}
+constexpr int kHidden = 96, kBatch = 128, kPasses = 25;
 
 Noise draw_noise(Random& random) {
-    switch (random.choose({0.36f, 0.22f, 0.25f, 0.17f})) {
+    switch (random.choose({0.4f, 0.2f, 0.27f, 0.13f})) {
         case 1:
             return {random.log_uniform(1.5f, 70) / 255, NoiseKind::white};
         case 2:
-            return {random.log_uniform(1.2f, 28) / 255, NoiseKind::camera};
+            return {random.log_uniform(1.2f, random.chance(0.5f) ? 10.f : 24.f) / 255, NoiseKind::camera};
         case 3:
             return {random.uniform(2.2f, 12) / 255, NoiseKind::jpeg};
         default:
@@ -57,40 +27,46 @@ struct Example {
     RowVector features;
     /// 0 for clean, else 1 + the kind.
     int label = 0;
-    float relative_log_sigma = 0;
+    float relative_log_sigma = 0, photon = 0;
 };
 
 Example draw_example(const std::vector<Plane>& images, Random& random) {
     for (Noise noise = draw_noise(random);; noise = draw_noise(random)) {
-        Plane picture = clean_picture(images, noise.kind == NoiseKind::camera ? 0.5f : 0.2f, random);
+        Plane picture = random_scene(images, noise.kind == NoiseKind::camera ? 0.5f : 0.2f, random);
         auto pixels = picture.pixels();
         if (random.chance(0.2f)) pixels = 1 - pixels;
         // Fluorescence and night scenes are mostly dark; chroma and haze have little contrast.
-        if (random.chance(0.15f)) pixels = pixels.max(0.f).pow(random.uniform(1.5f, 4));
+        const bool is_dark = random.chance(0.22f);
+        if (is_dark)
+            pixels = (pixels.max(0.f) / std::max(pixels.maxCoeff(), 0.01f)).pow(random.log_uniform(1.5f, 9));
         const float contrast =
             random.chance(0.25f) ? random.log_uniform(0.12f, 1) : random.uniform(0.8f, 1.15f);
-        pixels = contrast * pixels + random.uniform() * (1 - contrast);
-        add_noise(picture, noise, random);
+        pixels =
+            contrast * pixels + (is_dark ? random.uniform(0, 0.015f) : random.uniform() * (1 - contrast));
+        const float photon = add_noise(picture, noise, random);
         if (random.chance(0.1f)) pixels.topRows(random.below(picture.height() * 2 / 3)) = random.uniform();
         const bool is_deep = noise.kind != NoiseKind::jpeg && random.chance(0.25f);
         if (!is_deep) quantise(picture);
-        // A measured range is seldom that of the file's type; a few bright spots can make it far wider.
-        const float gain = is_deep               ? random.log_uniform(0.08f, 2)
-                           : random.chance(0.2f) ? random.log_uniform(0.9f, 3)
-                                                 : 1;
-        pixels *= gain;
+        // Other types than uint8 have their range measured, and a few bright spots can make it far wider.
+        float gain = 1;
+        if (is_deep || random.chance(0.2f)) {
+            pixels -= pixels.minCoeff();
+            gain = (random.chance(0.2f) ? random.log_uniform(0.1f, 1) : random.uniform(0.9f, 1.3f)) /
+                   std::max(pixels.maxCoeff(), 0.01f);
+            pixels *= gain;
+        }
 
         NoiseStatistics statistics;
         for (const auto site : NoiseStatistics::sites(1, picture.height(), picture.width()))
             statistics.add(picture.at(site.rect.y.begin, site.rect.x.begin), picture.stride());
         if (!statistics.is_enough()) continue;
         if (noise.sigma == 0) return {statistics.features()};
-        return {statistics.features(), 1 + int(noise.kind),
-                std::log(gain * noise.sigma) - statistics.level()};
+        return {statistics.features(), 1 + int(noise.kind), std::log(gain * noise.sigma) - statistics.level(),
+                photon};
     }
 }
 
-/// Of cross-entropy on the kind, plus Huber's loss on the logarithm of σ.
+/// Of cross-entropy on the kind, plus Huber's loss on the logarithm of σ and on the share of photon noise.
 RowVector loss_gradient(const RowVector& output, const Example& example) {
     RowVector gradient = RowVector::Zero(output.size());
     const auto logits = output.head<1 + kNoiseKinds>().array();
@@ -103,6 +79,8 @@ RowVector loss_gradient(const RowVector& output, const Example& example) {
         gradient[kNoiseKinds + label] =
             (label == example.label ? 2 : 0.02f) * std::clamp(10 * error, -1.f, 1.f);
     }
+    constexpr int kPhoton = NoiseEstimator::kOutputs - 1;
+    if (example.label) gradient[kPhoton] = 2 * std::clamp(5 * (output[kPhoton] - example.photon), -1.f, 1.f);
     return gradient;
 }
 

@@ -6,8 +6,8 @@
 
 namespace sparsesr {
 
-/// Trains the noise estimator on `samples` simulated pictures: crops of the images, and made-up terrain, at
-/// many sizes and contrasts, either clean or with the noise that the coders are trained on.
+/// Trains the noise estimator on `samples` random scenes of many contrasts, either clean or with the noise
+/// that the coders are trained on.
 NoiseEstimator train_estimator(const std::vector<Plane>& images, int samples, std::uint64_t seed);
 
 }  // namespace sparsesr

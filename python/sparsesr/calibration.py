@@ -16,7 +16,7 @@ from .model import MODELS_FOLDER
 NOISE_KINDS = ("white", "camera", "jpeg")
 LUMA = (0.299, 0.587, 0.114)
 #: How much of each kind of noise is left when a plane is halved.
-_LEFT_BY_HALVING = {"white": 0.5, "camera": 0.8, "jpeg": 0.7}
+_LEFT_BY_HALVING = {"white": 0.5, "camera": 1.0, "jpeg": 0.7}
 
 
 class Bands(NamedTuple):
@@ -28,10 +28,16 @@ class Bands(NamedTuple):
 
 
 class Noise(NamedTuple):
-    """σ is a share of the band's span."""
+    """On the band's 0..1. `photon` is the share of the variance that grows with the brightness."""
 
     sigma: float = 0.0
     kind: str = "white"
+    photon: float = 0.0
+    #: The mean brightness, at which the deviation is σ.
+    mean: float = 1.0
+
+
+CLEAN = Noise()
 
 
 class Calibration(NamedTuple):
@@ -107,13 +113,15 @@ def _is_grey(sample: NDArray[Any]) -> bool:
 
 
 def estimated(layout: Layout, bands: Bands, sample: NDArray[Any], job: Job) -> Calibration:
-    noises = tuple(
-        Noise(sigma, NOISE_KINDS[kind]) for sigma, kind in core.survey_noise(_estimator(), bands, sample, job)
-    )
-    sigmas = [noise.sigma * span for noise, (_, span) in zip(noises, bands.levels, strict=True)]
-    if layout.is_colour and sigmas[1]:
-        sigmas[:3] = [sigmas[1] / (1 if _is_grey(sample) else math.hypot(*LUMA))] * 3
-    return Calibration(bands, noises, tuple(sigmas[: layout.bands - layout.has_alpha]))
+    surveyed = core.survey_noise(_estimator(), bands, sample, job)
+    noises = tuple(Noise(sigma, NOISE_KINDS[kind], *rest) for sigma, kind, *rest in surveyed)
+    sigmas = tuple(noise.sigma * span for noise, (_, span) in zip(noises, bands.levels, strict=True))
+    if not layout.is_colour or not sigmas[1]:
+        return Calibration(bands, noises, sigmas[: layout.bands - layout.has_alpha])
+    # Chroma's noise is too blotchy to tell from its detail, so it follows from the luma's.
+    each_band = sigmas[1] / (1 if _is_grey(sample) else math.hypot(*LUMA))
+    colour = given(layout, bands, each_band, noises[1].kind, lambda: sample)
+    return colour._replace(noises=(colour.noises[0], noises[1], *colour.noises[2:]))
 
 
 def given(
@@ -141,4 +149,4 @@ def given(
             [0, shares[1], 0] if _is_grey(sample()) else [left * through(0), through(None), left * through(2)]
         )
     noises = [Noise(min(share, 1e6), kind) for share in shares]
-    return Calibration(bands, (*noises, Noise())[: layout.bands], sigmas)
+    return Calibration(bands, (*noises, CLEAN)[: layout.bands], sigmas)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection
+from contextlib import suppress
 from numbers import Integral, Real
 
 
@@ -12,10 +13,12 @@ def whole_number(name: str, value: object, low: float, high: float) -> int:
 
 
 def number(name: str, value: object, low: float = 0, high: float = math.inf) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real) or value < low or not value <= min(high, 1e308):
-        limits = f"from {low:g} to {high:g}" if high < math.inf else f"of at least {low:g}"
-        raise ValueError(f"{name} must be a number {limits}, not {value!r}.")
-    return float(value)
+    with suppress(OverflowError):
+        real = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+        if low <= real <= high and math.isfinite(real):
+            return real
+    limits = f"from {low:g} to {high:g}" if high < math.inf else f"of at least {low:g}"
+    raise ValueError(f"{name} must be a number {limits}, not {value!r}.")
 
 
 def one_of(name: str, value: object, choices: Collection[str]) -> str:

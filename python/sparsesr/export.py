@@ -74,7 +74,8 @@ def export_onnx(
     loaded = Model.load(model)
     if loaded.recipe.detail != "unrolled" or loaded.recipe.constrain:
         raise ValueError(
-            f"{loaded.name} cannot be exported: only unrolled models without the constraint can, such as fast and best."
+            f"{loaded.name} cannot be exported: only unrolled models without the constraint can, "
+            "such as fast and best."
         )
     if scale is None:
         scale = loaded.scales[0] if len(loaded.scales) == 1 else 2

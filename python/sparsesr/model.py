@@ -146,6 +146,12 @@ class Model:
             self._digest = digest.hexdigest()
         return self._digest
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Model) and self.digest() == other.digest()
+
+    def __hash__(self) -> int:
+        return hash(self._recipe)
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self._recipe, self._arrays, self.training)
 

@@ -40,7 +40,7 @@ _MOST_ATOMS = 16_384
 
 @dataclass(frozen=True, eq=False)
 class Codes:
-    """Sparse codes in compressed rows: `scipy.sparse.csr_array((data, indices, indptr), shape)` takes them."""
+    """Sparse codes, laid out for `scipy.sparse.csr_array((data, indices, indptr), shape)`."""
 
     data: Floats
     indices: NDArray[np.int32]
@@ -68,7 +68,8 @@ def _matrix(name: str, values: ArrayLike, may_be_empty: bool = False) -> Floats:
         or not (array.size or (may_be_empty and array.shape[1]))
     ):
         raise ValueError(
-            f"{name} must be a 2-D array of real numbers, not one of shape {array.shape} and type {array.dtype}."
+            f"{name} must be a 2-D array of real numbers, "
+            f"not one of shape {array.shape} and type {array.dtype}."
         )
     if not max(-float(array.min(initial=0)), float(array.max(initial=0))) < 1e15:
         raise ValueError(f"{name} must be finite, and below 1e15.")
@@ -154,7 +155,7 @@ def gradient_features(image: ArrayLike) -> Floats:
 
 
 def direction_classes(image: ArrayLike, size: int = 5, count: int = 12) -> NDArray[np.int32]:
-    """For each size × size patch, the sector of a half turn that holds its dominant gradient; 0 is along x."""
+    """For each size × size patch, the sector of a half turn with its dominant gradient; 0 is along x."""
     pixels = _matrix("image", image)
     return core.direction_classes(pixels, _side("size", size, pixels), whole_number("count", count, 1, 360))
 
@@ -189,7 +190,8 @@ def _signals_and_atoms(signals: ArrayLike, dictionary: ArrayLike) -> tuple[Float
     rows, atoms = _matrix("signals", signals, may_be_empty=True), _matrix("dictionary", dictionary)
     if rows.shape[1] != atoms.shape[1] or len(atoms) > _MOST_ATOMS:
         raise ValueError(
-            f"signals {rows.shape} and dictionary {atoms.shape} must have rows of one length, and at most {_MOST_ATOMS} atoms."
+            f"signals {rows.shape} and dictionary {atoms.shape} must have rows of one length, "
+            f"and at most {_MOST_ATOMS} atoms."
         )
     return rows, atoms
 
@@ -226,7 +228,9 @@ def lasso(
     tolerance: float = 1e-3,
     threads: int | None = None,
 ) -> Codes:
-    """The codes s that minimise ½‖x − sD‖² + α‖s‖₁. No atom correlates with a residual by over α(1 + tolerance).
+    """The codes s that minimise ½‖x − sD‖² + α‖s‖₁.
+
+    No atom correlates with a residual by over α(1 + tolerance).
 
     >>> lasso([[0, 3, 1]], np.eye(3), alpha=0.5).toarray().tolist()
     [[0.0, 2.5, 0.5]]
@@ -268,7 +272,7 @@ def learn_dictionary(
     seed: int = 0,
     threads: int | None = None,
 ) -> Learned:
-    """Online L1 dictionary learning. An iteration is a pass over the signals; its error is the lasso's mean objective."""
+    """Online L1 dictionary learning. An iteration is one pass; its error is the mean objective."""
     settings = whole_number("atoms", atoms, 1, _MOST_ATOMS), number("alpha", alpha)
     dictionary, errors = core.learn_dictionary(
         _matrix("signals", signals), *settings, *_schedule(iterations, seed), job(threads)
@@ -286,7 +290,7 @@ def learn_coupled_dictionaries(
     seed: int = 0,
     threads: int | None = None,
 ) -> tuple[Floats, Floats]:
-    """Joint training: Dₗ and Dₕ on which each pair of rows shares one code. Each half counts by its mean square."""
+    """Dₗ and Dₕ on which each pair of rows shares one code. Each half counts by its mean square."""
     features, details = _matrix("low", low), _matrix("high", high)
     if len(features) != len(details):
         raise ValueError(f"low and high must have as many rows, not {len(features)} and {len(details)}.")

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._native import Job, core
-from .calibration import Bands, Calibration, Noise
+from .calibration import CLEAN, Bands, Calibration, Noise
 from .model import Model
 from .recipe import Recipe
 from .sampling import is_masked
@@ -22,8 +22,7 @@ class Chain(NamedTuple):
     """What happens to one plane. Without passes, it is only interpolated."""
 
     recipe: Recipe
-    sigma: float = 0.0
-    kind: str = "white"
+    noise: Noise = CLEAN
     denoise: str = "none"
     halved: "core.Detail | None" = None
     passes: "tuple[tuple[int, core.Detail | None], ...]" = ()
@@ -73,18 +72,20 @@ def _chain(model: Model, recipe: Recipe, ratio: float, noise: Noise, role: str, 
     if role == "alpha":
         return Chain(recipe)
     reached = STAGES.index(stage)
-    noise = noise if recipe.handles_noise and reached > 0 else Noise()
+    noise = noise if recipe.handles_noise and reached > 0 else CLEAN
     weight = recipe.constraint.weight + recipe.constraint.per_variance * noise.sigma**2
     constraint = weight if recipe.constrain and stage == "final" else None
+    if recipe.constrain:
+        noise = noise._replace(photon=0.0)  # the camera is linear in the samples, not in their roots
     if role == "chroma":
         if not noise.sigma:
             return Chain(recipe, constraint=constraint)
         can_halve = recipe.detail == "unrolled" and 2 in model.scales
         halved = (model if can_halve else Model.load("fast"))._detail(2)
-        return Chain(recipe, *noise, "halved", halved, (), constraint)
+        return Chain(recipe, noise, "halved", halved, (), constraint)
     scales = pass_scales(model, ratio, noise.sigma > 0) if reached > 1 else ()
     passes = tuple((scale, model._detail(scale) if reached > 2 else None) for scale in scales)
-    return Chain(recipe, *noise, recipe.denoise if noise.sigma else "none", None, passes, constraint)
+    return Chain(recipe, noise, recipe.denoise if noise.sigma else "none", None, passes, constraint)
 
 
 def make_plan(

@@ -151,7 +151,7 @@ class Descent:
     sharing: float = _real(0.75, 0, 1)
     noise_mix: tuple[float, ...] = _shares(0.46, 0.36, 0.11, 0.07)
     blurs: tuple[str | float, ...] = _list(("bicubic", "area", "lanczos"), blur_kernel)
-    blur_mix: tuple[float, ...] = _shares(0.95, 0.035, 0.015)
+    blur_mix: tuple[float, ...] = _shares(0.8, 0.15, 0.05)
     drawings: float = _real(0.06, 0, 1)
 
 

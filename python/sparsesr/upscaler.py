@@ -119,7 +119,7 @@ class Upscaler:
         return {stage: calibrated._run(image, None, None, stage) for stage in STAGES}
 
     def calibrate(self, sample: Any) -> "Upscaler":
-        """A copy with the noise and range of `sample` fixed, for the frames of a video or parts of an image."""
+        """A copy with the noise and range of `sample` fixed, for video frames or parts of an image."""
         upscaler, array = self._unwrap(sample)
         layout = Layout.of(array.shape, array.dtype, upscaler.axes, upscaler.mode)
         return self._with_calibration(
@@ -178,7 +178,8 @@ class Upscaler:
         if fixed := self._calibration:
             if (fixed.bands.mode, len(fixed.noises)) != (layout.mode, layout.bands):
                 raise ValueError(
-                    f"this Upscaler is calibrated for mode {fixed.bands.mode!r} with {len(fixed.noises)} band(s), which this image lacks."
+                    f"this Upscaler is calibrated for mode {fixed.bands.mode!r} "
+                    f"with {len(fixed.noises)} band(s), which this image lacks."
                 )
             return fixed
         sample = cache(sample)

@@ -94,7 +94,8 @@ def test_too_large_a_result_is_a_memory_error():
 
 
 def test_the_array_path_needs_numpy_alone_and_prints_nothing():
-    code = "import sys, numpy, sparsesr; sparsesr.upscale(numpy.eye(40)); assert not {'PIL', 'tqdm', 'tifffile'} & set(sys.modules)"
+    code = "import sys, numpy, sparsesr; sparsesr.upscale(numpy.eye(40))\n"
+    code += "assert not {'PIL', 'tqdm', 'tifffile'} & set(sys.modules)"
     run = python(code)
     assert (run.returncode, run.stdout, run.stderr) == (0, "", "")
 
@@ -103,7 +104,8 @@ def test_the_array_path_needs_numpy_alone_and_prints_nothing():
 def test_instruction_sets_agree_to_one_level(isa, tmp_path):
     image, names = IMAGE[:50, :70], ("fast", "best", "nlm-tv", "edge", "yang")
     np.save(source := tmp_path / "in.npy", image)
-    code = f"import numpy as np, sparsesr; np.save({str(source)!r}, [sparsesr.upscale(np.load({str(source)!r}), 2, model=m) for m in {names}])"
+    code = f"import numpy as np, sparsesr; path = {str(source)!r}\n"
+    code += f"np.save(path, [sparsesr.upscale(np.load(path), 2, model=name) for name in {names}])"
     assert python(code, SPARSESR_ISA=isa).stderr == ""
     assert worst(np.load(source), [upscale(image, 2, model=name) for name in names]) <= 1
 

@@ -9,6 +9,7 @@ import pytest
 
 from pictures import as_bytes, noisy, photo, scene, worst
 from sparsesr import Model, denoise, read, upscale, write
+from sparsesr.cli.info import recipe_lines
 from sparsesr.recipes import load_recipe
 
 IMAGE = as_bytes(noisy(photo(64, 80), 10))
@@ -93,9 +94,7 @@ def test_info_describes_draws_and_prints_a_recipe_that_loads(command, trained_mo
     assert "Kodak" in command("info", trained_model, "--atoms", "atoms.png")[1]
     assert read("atoms.png").pixels.std() > 20
     Path("copy.toml").write_text(command("info", trained_model, "--recipe")[1])
-    assert load_recipe("copy.toml").changed({"descent": {"rate": 0.01}}) == Model.load(
-        trained_model
-    ).recipe.changed({"descent": {"rate": 0.01}})
+    assert recipe_lines(load_recipe("copy.toml")) == recipe_lines(Model.load(trained_model).recipe)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,8 @@ import pytest
 
 from pictures import scene
 from sparsesr import Model, upscale
+from sparsesr.cli.info import recipe_lines
+from sparsesr.recipe import Descent
 from sparsesr.recipes import load_recipe
 
 DATA = Path(__file__).parent / "format-1"
@@ -33,8 +36,10 @@ def test_saving_changes_nothing(trained_model, tmp_path):
 
 def test_shipped_models_are_of_todays_recipes_and_name_no_path(trained_model):
     model = Model.load(trained_model)
-    ours = {"descent": {"steps": 1}}
-    assert model.recipe.changed(ours) == load_recipe(trained_model).changed(ours)
+    shipped, built_in = (
+        replace(recipe, descent=Descent()) for recipe in (model.recipe, load_recipe(trained_model))
+    )
+    assert recipe_lines(shipped) == recipe_lines(built_in)
     assert model.training["credit"]
     assert "/" not in json.dumps(model.training)
 

@@ -36,8 +36,8 @@ struct Image {
     ImageView view;
 
     Image(ImageView::Type type, bool is_swapped, Rect rect, int bands, Random& random) {
-        constexpr int kSizes[] = {1, 1, 2, 4, 8, 1, 2, 4, 8, 2, 4, 8};
-        const std::ptrdiff_t sample = kSizes[type], pixel = sample * (bands + random.below(2)),
+        view.type = type;
+        const std::ptrdiff_t sample = view.sample_bytes(), pixel = sample * (bands + random.below(2)),
                              row = pixel * rect.width();
         bytes.resize(1 + row * rect.height());
         view = {

@@ -100,5 +100,5 @@ def test_fine_tuning_beats_the_shipped_model_on_its_own_kind():
 
 def test_the_noise_estimator_trains_repeatably_to_the_shipped_shape():
     first, second = (train_estimator(IMAGES[:1], 100, threads=threads) for threads in (1, 2))
-    assert [layer.shape for layer in first] == [(127, 96), (97, 96), (97, 7)]
+    assert [layer.shape for layer in first] == [(127, 96), (97, 96), (97, 8)]
     assert all(map(np.array_equal, first, second))

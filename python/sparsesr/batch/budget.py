@@ -13,7 +13,7 @@ class Budget:
 
     @contextmanager
     def account(self) -> Iterator[Callable[[float], None]]:
-        """Gives a function that waits for room. Only its first call counts, and what is too large runs alone."""
+        """Gives a function that waits for room. Its first call counts; what is too large runs alone."""
         held = 0.0
 
         def reserve(amount: float) -> None:

@@ -85,7 +85,8 @@ def _is_done(task: Task, batch: Batch, stamp: str) -> bool:
         return False
     if not bears(task.target, stamp):
         raise ValueError(
-            f"{task.target} exists, and was not made from this input with these settings. Add --overwrite to replace it"
+            f"{task.target} exists, and was not made from this input with these settings. "
+            "Add --overwrite to replace it"
         )
     remove_part(task.target)
     return True

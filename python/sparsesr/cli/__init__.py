@@ -4,6 +4,7 @@ import argparse
 import logging
 import os
 import sys
+import warnings
 from importlib import import_module
 from typing import NoReturn
 
@@ -43,6 +44,7 @@ def _run(arguments: list[str]) -> int:
 def main(arguments: list[str] | None = None) -> int:
     # Decoders log what they then raise, and one line about it is enough.
     logging.lastResort = logging.NullHandler()
+    warnings.filterwarnings("ignore", module="PIL|tifffile")
     try:
         return _run(sys.argv[1:] if arguments is None else arguments)
     except BrokenPipeError:

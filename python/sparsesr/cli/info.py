@@ -36,7 +36,8 @@ def validation_lines(model: Model) -> list[str]:
     lines = ["PSNR on the images set aside:"]
     for row in rows:
         lines.append(
-            f"  x{row['scale']}, noise {row['sigma']:<3}{row['psnr']:6.2f} dB, bicubic {row['bicubic']:.2f} ({row['psnr'] - row['bicubic']:+.2f})"
+            f"  x{row['scale']}, noise {row['sigma']:<3}{row['psnr']:6.2f} dB, "
+            f"bicubic {row['bicubic']:.2f} ({row['psnr'] - row['bicubic']:+.2f})"
         )
     return lines
 
@@ -69,7 +70,8 @@ def describe(model: Model) -> list[str]:
     recipe, training = model.recipe, model.training
     lines = [
         f"{model.name}: scales {', '.join(map(str, model.scales)) or 'any'}",
-        f"stages: denoise {recipe.denoise}, base {recipe.base}, detail {recipe.detail}, constraint {'yes' if recipe.constrain else 'no'}",
+        f"stages: denoise {recipe.denoise}, base {recipe.base}, detail {recipe.detail}, "
+        f"constraint {'yes' if recipe.constrain else 'no'}",
         *(f"  {name}: {' x '.join(map(str, array.shape))}" for name, array in model.arrays.items()),
     ]
     if "images" in training:

@@ -76,7 +76,7 @@ def evaluate(
 ) -> Evaluation:
     """Degrades true images (paths, folders or arrays), restores them with each model, and scores the results.
 
-    Images are shrunk by `scale` through `blur` (a camera blur, or "gaussian"), given white noise of `sigma` in
+    Images are shrunk by `scale` through `blur` (a camera's, or "gaussian"), given white noise of `sigma` in
     levels of 255, and saved at the JPEG quality `jpeg`. `low` gives the degraded images instead. Models are
     told `noise`: by default `sigma`, or "auto" after JPEG and for given images. Colour is scored by its luma
     unless `colour` is set, and a border of `scale` pixels is left out. `stages` scores each stage too.

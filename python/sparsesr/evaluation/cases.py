@@ -102,7 +102,8 @@ def make_cases(
                     given.dtype,
                 ):
                     raise ValueError(
-                        f"its low image, {given.dtype} {given.shape}, is not it, {pixels.dtype} {pixels.shape}, shrunk by a whole factor"
+                        f"its low image, {given.dtype} {given.shape}, is not it, "
+                        f"{pixels.dtype} {pixels.shape}, shrunk by a whole factor"
                     )
                 truth, low = (
                     truth[: given.shape[0] * scale, : given.shape[1] * scale],

@@ -16,7 +16,8 @@ _STYLE = """
 body { font: 15px system-ui, sans-serif; margin: 2em auto; max-width: 1100px; padding: 0 1em; color: #222 }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .25em .9em; text-align: left; border-bottom: 1px solid #ddd }
-.crops { display: flex; flex-wrap: wrap; gap: 8px } figure { margin: 0; width: 192px; overflow-wrap: anywhere }
+.crops { display: flex; flex-wrap: wrap; gap: 8px }
+figure { margin: 0; width: 192px; overflow-wrap: anywhere }
 img { width: 192px; display: block; margin-bottom: 2px; image-rendering: pixelated }
 svg { max-width: 640px; font-size: 12px } h3 { overflow-wrap: anywhere }
 """
@@ -70,22 +71,26 @@ def _plot(evaluation: Evaluation) -> str:
         return 60 + 480 * (time - first) / (last - first), 280 - 260 * (score - low) / (high - low)
 
     parts = [
-        '<text x="300" y="322" text-anchor="middle">time for an image (ms)</text><text transform="translate(16 180) rotate(-90)">PSNR (dB)</text>'
+        '<text x="300" y="322" text-anchor="middle">time for an image (ms)</text>'
+        '<text transform="translate(16 180) rotate(-90)">PSNR (dB)</text>'
     ]
     for power in range(first, last + 1):
         x = at(power, low)[0]
         parts.append(
-            f'<path d="M{x:.0f} 20V280" stroke="#ddd"/><text x="{x:.0f}" y="298" text-anchor="middle">{10**power:g}</text>'
+            f'<path d="M{x:.0f} 20V280" stroke="#ddd"/>'
+            f'<text x="{x:.0f}" y="298" text-anchor="middle">{10**power:g}</text>'
         )
     for level in range(low, high + 1, math.ceil((high - low) / 8)):
         y = at(first, level)[1]
         parts.append(
-            f'<path d="M60 {y:.0f}H540" stroke="#ddd"/><text x="52" y="{y + 4:.0f}" text-anchor="end">{level}</text>'
+            f'<path d="M60 {y:.0f}H540" stroke="#ddd"/>'
+            f'<text x="52" y="{y + 4:.0f}" text-anchor="end">{level}</text>'
         )
     for row, time, score in zip(rows, times, scores, strict=True):
         x, y = at(time, score)
         parts.append(
-            f'<circle cx="{x:.0f}" cy="{y:.0f}" r="4" fill="#c33"/><text x="{x + 8:.0f}" y="{y + 4:.0f}">{_text(row["model"])}</text>'
+            f'<circle cx="{x:.0f}" cy="{y:.0f}" r="4" fill="#c33"/>'
+            f'<text x="{x + 8:.0f}" y="{y + 4:.0f}">{_text(row["model"])}</text>'
         )
     return f'<svg viewBox="0 0 640 330" role="img" aria-label="quality against time">{"".join(parts)}</svg>'
 
@@ -93,10 +98,12 @@ def _plot(evaluation: Evaluation) -> str:
 def page(evaluation: Evaluation) -> str:
     settings = ", ".join(f"{key} {value}" for key, value in evaluation.settings.items() if value is not None)
     return (
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>sparsesr evaluation</title><style>{_STYLE}</style>'
+        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>sparsesr evaluation</title>'
+        f"<style>{_STYLE}</style>"
         f"<h1>sparsesr evaluation</h1><p>{_text(settings)}</p>{_table(evaluation.cells())}"
         f"<h2>Quality against time</h2>{_plot(evaluation)}"
-        f"<h2>Crops</h2><p>Under each result is its difference from the truth, times {_DIFFERENCE_GAIN}; grey is none.</p>"
+        f"<h2>Crops</h2><p>Under each result is its difference from the truth, "
+        f"times {_DIFFERENCE_GAIN}; grey is none.</p>"
         f"{''.join(map(_crops, evaluation.crops))}"
         f"<h2>Each image</h2>{_table(evaluation.cells(each_image=True))}</html>"
     )

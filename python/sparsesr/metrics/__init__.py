@@ -29,7 +29,8 @@ def _prepare(
     height, width = pair[0].shape[:2]
     if min(height, width) - 2 * whole_number("border", border, 0, 1 << 30) < least_side:
         raise ValueError(
-            f"this measure needs {least_side} pixels a side inside the border, but the images are {width} x {height}."
+            f"this measure needs {least_side} pixels a side inside the border, "
+            f"but the images are {width} x {height}."
         )
     first, second = (
         Layout.of(a.shape, a.dtype, "YXC"[: a.ndim], "bands").ordered(a)[
@@ -82,7 +83,7 @@ def ssim(
     border: int = 0,
     threads: int | None = None,
 ) -> float:
-    """The structural similarity of Wang et al. (2004), in its 11 × 11 Gaussian window, averaged over bands."""
+    """The structural similarity of Wang et al. (2004), in its 11 × 11 Gaussian window, over all bands."""
     first, second, span = _prepare(image, reference, data_range, border, 11)
     height, width, bands = map(int, first.shape)
     return core.sum_ssim(first, second, _offset(second), span, job(threads)) / (

@@ -16,7 +16,7 @@ def _frequencies(count: int) -> NDArray[np.floating]:
 
 @lru_cache(maxsize=2)
 def _log_gabor_bank(height: int, width: int) -> tuple[Plane, Plane]:
-    """Filters as [orientation, scale, y, x], and what turns a median energy into each orientation's noise floor."""
+    """Filters as [orientation, scale, y, x], and what turns a median energy into each noise floor."""
     y, x = np.meshgrid(_frequencies(height), _frequencies(width), indexing="ij")
     radius, angle = np.hypot(x, y), np.arctan2(-y, x)
     radius[0, 0] = 1

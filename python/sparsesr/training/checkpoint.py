@@ -26,7 +26,8 @@ class Checkpoint:
             is_ours = False
         if not is_ours:
             raise ValueError(
-                f"{os.fspath(path)}: this checkpoint is damaged, or from other images or settings. Delete it to start afresh."
+                f"{os.fspath(path)}: this checkpoint is damaged, or from other images or settings. "
+                "Delete it to start afresh."
             )
 
     def save(self, **arrays: Any) -> None:

@@ -1,0 +1,110 @@
+#include "training/scenes.h"
+
+#include "imaging/resample.h"
+#include "training/degrade.h"
+
+namespace sparsesr {
+namespace {
+
+Plane shrunk(const Plane& large, int side, Random& random) {
+    const Kernel blurs[] = {
+        {Kernel::bicubic}, {Kernel::bicubic}, {Kernel::lanczos}, {Kernel::area}, {Kernel::gaussian, 1}};
+    return Resize{large.rect(), Rect::of_size(side, side), blurs[random.below(5)]}.whole()(large);
+}
+
+/// Noise summed over octaves, each stronger than the last, as heights are.
+Plane terrain(int side, Random& random) {
+    const Rect whole = Rect::of_size(side, side);
+    Plane heights = Plane::zeros(whole);
+    const float growth = random.uniform(0.15f, 1.5f), ridges = random.uniform(0, 1.5f);
+    const float finest = random.uniform(0.3f, 1.3f);
+    for (int cell = 1; cell < side; cell *= 2) {
+        const Rect coarse = Rect::of_size(side / cell + 1, side / cell + 1);
+        const Plane octave = Resize{coarse, whole, {Kernel::lanczos}}(white_noise(coarse, random), whole);
+        heights.pixels() += (cell > 1 ? std::pow(float(cell), growth) : finest) *
+                            (octave.pixels() - (cell > 2 ? ridges : 0) * octave.pixels().abs());
+    }
+    heights.pixels() -= heights.pixels().minCoeff();
+    heights.pixels() /= heights.pixels().maxCoeff();
+    return heights;
+}
+
+/// Small shapes that cover each other, as pebbles, leaves and fur do.
+Plane dead_leaves(int side, Random& random) {
+    const Plane canvas(Rect::of_size(2 * side, 2 * side));
+    canvas.pixels() = 0.4f;
+    const float smallest = random.log_uniform(1, 6), stretch = random.log_uniform(1, 5),
+                spread = random.uniform(0.25f, 1);
+    for (double covered = 0; covered < 1.5 * canvas.rect().area();) {
+        const float radius = smallest / std::sqrt(random.uniform(0.02f, 1)),
+                    shade = 0.5f + spread * random.uniform(-0.5f, 0.5f);
+        const float lean = random.uniform(-1, 1) * (1 - 1 / stretch);
+        const int y = random.below(2 * side), x = random.below(2 * side), reach = int(radius * stretch);
+        for (int dy = -reach; dy <= reach; ++dy) {
+            const float middle = float(x) + lean * float(dy),
+                        half = std::sqrt(std::max(radius * radius - std::pow(float(dy) / stretch, 2.f), 0.f));
+            const Span run = Span{int(middle - half), int(middle + half) + 1}.within(canvas.rect().x);
+            if (canvas.rect().y.contains(y + dy) && run.size() > 0)
+                std::fill_n(canvas.at(y + dy, run.begin), run.size(), shade);
+        }
+        covered += 3 * radius * radius * stretch;
+    }
+    return shrunk(canvas, side, random);
+}
+
+Plane photograph(const Plane& image, int side, float softness, Random& random) {
+    const float room = float(std::min(image.height(), image.width())) / float(side);
+    if (random.chance(softness)) return random_square(image, side, random.uniform(1.1f, 2.5f), random);
+    if (random.chance(0.35f) || room < 1.3f) return random_square(image, side, 1, random);
+    return shrunk(
+        random_square(image, int(float(side) * random.uniform(1.2f, std::min(room, 4.f))), 1, random), side,
+        random);
+}
+
+/// The roughness of a picture's calmest part.
+float least_roughness(const Plane& picture) {
+    float least = 1;
+    for (const Rect part : tiles_of(picture.rect().grown(-1), picture.height() / 3, picture.width() / 3))
+        least = std::min(least,
+                         (picture.pixels(part) - picture.pixels({part.y, {part.x.begin + 1, part.x.end + 1}}))
+                             .abs()
+                             .mean());
+    return least;
+}
+
+}  // namespace
+
+Plane random_scene(const std::vector<Plane>& images, float softness, Random& random) {
+    const int side = int(random.chance(0.1f) ? random.uniform(24, 80) : random.log_uniform(80, 300));
+    const auto draw = [&](int size) {
+        return photograph(images[random.below(images.size())], size, softness, random);
+    };
+    switch (random.choose({0.64f, 0.1f, 0.06f, 0.18f, 0.02f})) {
+        case 0:
+            return draw(side);
+        case 1:
+            return terrain(side, random);
+        case 2:
+            return dead_leaves(std::min(side, 160), random);
+        case 3: {
+            // Texture with no calm part is what looks most like noise, and few photographs have it.
+            const int size = std::min(side, 48 + random.below(64));
+            Plane busiest = draw(size);
+            for (int tries = 0; tries < 7; ++tries)
+                if (Plane other = draw(size); least_roughness(other) > least_roughness(busiest))
+                    busiest = std::move(other);
+            const float mean = busiest.pixels().mean();
+            busiest.pixels() =
+                (mean + random.uniform(0.8f, 1.8f) * (busiest.pixels() - mean)).max(0.f).min(1.f);
+            // Tiled to full size, or the estimator would learn that only small pictures look so.
+            return random_square(busiest, side, 1, random);
+        }
+        default: {
+            Plane flat(Rect::of_size(side, side));
+            flat.pixels() = random.uniform();
+            return flat;
+        }
+    }
+}
+
+}  // namespace sparsesr
