@@ -22,7 +22,8 @@ ImageView::Type to_type(const py::dtype& dtype) {
 }
 
 Noise to_noise(py::handle noise) {
-    return {field<float>(noise, "sigma"), to_noise_kind(noise.attr("kind")), field<float>(noise, "photon"), field<float>(noise, "mean")};
+    return {field<float>(noise, "sigma"), to_noise_kind(noise.attr("kind")), field<float>(noise, "photon"),
+            field<float>(noise, "mean")};
 }
 
 /// From a sparsesr.plan.Chain.

@@ -6,20 +6,21 @@ namespace sparsesr {
 namespace {
 
 /// The blur that measures local energy, and how far it reads.
-constexpr float kEnergyWidth = 1.2f;
-constexpr int kEnergyReach = 5;
+constexpr float kEnergyWidth = 2;
+constexpr int kEnergyReach = 7;
 
 Plane denoise_halved(const Plane& noisy, Rect target, const Detail& detail, Conditions conditions) {
     const Rect half = noisy.rect().over(2), even = half.times(2),
                near = target.grown(kEnergyReach).within(noisy.rect());
     const Resize enlarge{Rect::of_size(half.y.end, half.x.end), Rect::of_size(even.y.end, even.x.end), {}};
-    const Plane low = Resize{enlarge.to, enlarge.from, {Kernel::area}}(noisy.window(even), half);
+    const Plane low = Resize{enlarge.to, enlarge.from, {}}(noisy.window(even), half);
     Plane smooth = enlarge(low, near), energy(near);
     energy.pixels() = (noisy.pixels(near) - smooth.pixels()).square();
     detail.add_to(smooth, low, near, conditions);
     energy = gaussian_blur(energy, kEnergyWidth);
-    // White noise is twice as strong before the halving; only what is well above that comes back.
-    const float floor = 8 * conditions.noise.sigma * conditions.noise.sigma;
+    // Only what is well above the noise that the halving took comes back. Of white noise, it took the most.
+    const Noise noise = conditions.noise;
+    const float floor = (noise.kind == NoiseKind::white ? 5 : 1) * noise.sigma * noise.sigma;
     Plane result(target);
     result.pixels() = smooth.pixels(target) + (noisy.pixels(target) - smooth.pixels(target)) *
                                                   (1 - floor / energy.pixels(target).max(floor));
@@ -33,7 +34,7 @@ NlmSettings Denoiser::nlm_settings(float sigma) const {
 }
 
 int Denoiser::reach() const {
-    if (kind == halved) return 2 * detail->reach() + 2 + kEnergyReach;
+    if (kind == halved) return 2 * detail->reach() + 5 + kEnergyReach;
     return kind == nlm ? nlm_settings(0).reach() : 0;
 }
 

@@ -16,7 +16,8 @@ std::vector<Noise> survey_noise(const Source& source, const NoiseEstimator& esti
         NoiseStatistics statistics;
         for (const auto [page, patch] : sites) {
             Plane planes[3];
-            for (std::size_t i = 0; i < bands.size(); ++i) planes[i] = source.load_band(page, bands[i], patch);
+            for (std::size_t i = 0; i < bands.size(); ++i)
+                planes[i] = source.load_band(page, bands[i], patch);
             if (bands.size() == 3) split_luma(planes[0], planes[1], planes[2]);
             source.hide_transparent(page, planes[middle]);
             statistics.add(planes[middle].row(0), planes[middle].stride());

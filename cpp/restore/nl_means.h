@@ -5,7 +5,7 @@
 namespace sparsesr {
 
 struct NlmSettings {
-    /// Odd sides, in pixels.
+    /// Odd sides, in pixels; a patch has at most 15.
     int patch, search;
     /// σr²
     float radiometric_variance;

@@ -99,7 +99,6 @@ Plane tv_denoise(const Plane& noisy, float weight, int iterations) {
 
 Plane tv_reconstruct(const Plane& low, Plane start, const PlaneMap& camera, float weight, int iterations) {
     // The proximal step is inexact, and full momentum would pile its errors up.
-    constexpr int kDualSteps = 2;
     constexpr float kMostMomentum = 0.7f;
     const PlaneMap adjoint = camera.adjoint();
     const float step = 1 / camera.gram().norm_bound();
@@ -110,7 +109,8 @@ Plane tv_reconstruct(const Plane& low, Plane start, const PlaneMap& camera, floa
         Plane residual = camera(ahead);
         residual.pixels() = step * (low.pixels(residual.rect()) - residual.pixels());
         ahead.pixels() += adjoint(residual).pixels();
-        for (int inner = 0; inner < kDualSteps; ++inner) dual.step(ahead, 0);
+        // A long run needs a more exact step to settle.
+        for (int inner = std::min(2 + iteration / 32, 8); inner--;) dual.step(ahead, 0);
         Plane next = dual.primal(ahead);
         ahead.pixels() =
             next.pixels() + std::min(momentum.next(), kMostMomentum) * (next.pixels() - estimate.pixels());

@@ -16,13 +16,16 @@ Plane shrunk(const Plane& large, int side, Random& random) {
 Plane terrain(int side, Random& random) {
     const Rect whole = Rect::of_size(side, side);
     Plane heights = Plane::zeros(whole);
-    const float growth = random.uniform(0.15f, 1.5f), ridges = random.uniform(0, 1.5f);
-    const float finest = random.uniform(0.3f, 1.3f);
-    for (int cell = 1; cell < side; cell *= 2) {
-        const Rect coarse = Rect::of_size(side / cell + 1, side / cell + 1);
-        const Plane octave = Resize{coarse, whole, {Kernel::lanczos}}(white_noise(coarse, random), whole);
-        heights.pixels() += (cell > 1 ? std::pow(float(cell), growth) : finest) *
-                            (octave.pixels() - (cell > 2 ? ridges : 0) * octave.pixels().abs());
+    const float growth = random.log_uniform(0.2f, 1.5f), ridges = random.uniform(-1, 1.5f);
+    const float finest = random.uniform(0.5f, 1.3f), spacing = random.uniform(1.3f, 2);
+    const Kernel kernel{random.chance(0.5f) ? Kernel::lanczos : Kernel::bicubic};
+    for (float cell = 1; cell < float(side); cell *= spacing) {
+        const int cells = int(std::ceil(float(side) / cell));
+        const Rect coarse = Rect::of_size(cells, cells);
+        const Plane octave = Resize{coarse, whole, kernel}(white_noise(coarse, random), whole);
+        heights.pixels() +=
+            (cell > 1 ? std::pow(cell, growth) : finest) *
+            (octave.pixels() - (cell > 2 ? std::max(ridges, 0.f) : 0) * octave.pixels().abs());
     }
     heights.pixels() -= heights.pixels().minCoeff();
     heights.pixels() /= heights.pixels().maxCoeff();

@@ -26,6 +26,8 @@ def atomic_write(path: "str | os.PathLike[str]") -> Iterator[BinaryIO]:
         with open(part, "x+b") as file:
             own = os.fstat(file.fileno())
             yield file
+            file.flush()
+            os.fsync(file.fileno())
         if not os.path.samestat(own, os.stat(part)):
             part = ""
             raise ValueError(f"{os.fspath(path)}: another process is writing this file.")

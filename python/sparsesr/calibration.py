@@ -15,8 +15,10 @@ from .model import MODELS_FOLDER
 
 NOISE_KINDS = ("white", "camera", "jpeg")
 LUMA = (0.299, 0.587, 0.114)
+#: For each kind, the σ that restores simulated images best, over the true one. Cameras' pixels are soft.
+_BEST_OVER_TRUE = (1.0, 1.2, 1.0)
 #: How much of each kind of noise is left when a plane is halved.
-_LEFT_BY_HALVING = {"white": 0.5, "camera": 1.0, "jpeg": 0.7}
+_LEFT_BY_HALVING = {"white": 0.5, "camera": 0.75, "jpeg": 0.7}
 
 
 class Bands(NamedTuple):
@@ -114,7 +116,9 @@ def _is_grey(sample: NDArray[Any]) -> bool:
 
 def estimated(layout: Layout, bands: Bands, sample: NDArray[Any], job: Job) -> Calibration:
     surveyed = core.survey_noise(_estimator(), bands, sample, job)
-    noises = tuple(Noise(sigma, NOISE_KINDS[kind], *rest) for sigma, kind, *rest in surveyed)
+    noises = tuple(
+        Noise(sigma * _BEST_OVER_TRUE[kind], NOISE_KINDS[kind], *rest) for sigma, kind, *rest in surveyed
+    )
     sigmas = tuple(noise.sigma * span for noise, (_, span) in zip(noises, bands.levels, strict=True))
     if not layout.is_colour or not sigmas[1]:
         return Calibration(bands, noises, sigmas[: layout.bands - layout.has_alpha])

@@ -17,6 +17,8 @@ class Found(NamedTuple):
     path: str
     #: Its place below the folder that was named, or its bare name.
     relative: str
+    #: Named by the user, and not only met in a folder.
+    is_named: bool = False
 
 
 def _in_folder(folder: str, recursive: bool) -> Iterator[Found]:
@@ -47,9 +49,10 @@ def find_images(sources: PathLike | Iterable[PathLike], recursive: bool = False)
             for item in (
                 _in_folder(match, recursive)
                 if os.path.isdir(match)
-                else [Found(match, os.path.basename(match))]
+                else [Found(match, os.path.basename(match), True)]
             ):
-                found.setdefault(os.path.abspath(item.path), item)
+                first = found.setdefault(os.path.abspath(item.path), item)
+                found[os.path.abspath(item.path)] = first._replace(is_named=first.is_named or item.is_named)
     return list(found.values())
 
 

@@ -136,7 +136,8 @@ class Upscaler:
             for old, new in zip(size, self.size, strict=True)
         ):
             raise ValueError(
-                f"size {self.size} is more than {MOST_SCALE} times larger or smaller than the image's {size}."
+                f"a width of {self.size[1]} and height of {self.size[0]} are more than {MOST_SCALE} times "
+                f"larger or smaller than the image's {size[1]} and {size[0]}."
             )
         return self.size
 
@@ -161,9 +162,9 @@ class Upscaler:
 
     def _unwrap(self, image: Any) -> tuple["Upscaler", Any]:
         if hasattr(image, "getbands"):
-            from .io import as_picture
+            from .io.pillow import from_pillow
 
-            image = as_picture(image)
+            image = from_pillow(image)
         if isinstance(image, Picture):
             return self._for_picture(image), np.asarray(image.pixels)
         if isinstance(image, str | PathLike):

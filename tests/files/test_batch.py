@@ -113,3 +113,19 @@ def test_an_exception_from_progress_stops_the_batch_cleanly():
 def test_several_images_cannot_share_one_output():
     with pytest.raises(ValueError, match="Name a folder"):
         upscale_files("in", "out.png")
+
+
+def test_results_at_other_settings_are_not_enlarged_again():
+    for scale in (2, 3, 2):
+        upscale_files("in/deep", upscaler=Upscaler(scale), format="png" if scale == 3 else None)
+    assert files("in/deep") == ["c.webp", "c_x2.webp", "c_x3.png"]
+
+
+def test_an_earlier_result_that_is_named_is_reported_and_kept():
+    upscale_files("in/a.png")
+    before = Path("in/a_x2.png").read_bytes()
+    assert statuses("in/*.png") == ["skipped", "skipped"]
+    assert statuses("in/*.png", None, Upscaler(model="nearest"), overwrite=True) == ["failed", "skipped"]
+    assert statuses("in/a_x2.png", "./in/a_x2.png", overwrite=True) == ["failed"]
+    assert Path("in/a_x2.png").read_bytes() == before
+    assert statuses("in/*.png", "out") == ["done", "done"]

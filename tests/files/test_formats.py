@@ -157,3 +157,68 @@ def test_a_huge_header_is_refused_with_the_way_out(scratch):
     )
     with pytest.raises(ValueError, match=r"too large \(100000 x 100000\).*max-pixels"):
         read("a.png")
+
+
+@pytest.mark.parametrize("extension", ["png", "jpg", "webp", "tif", "avif"])
+def test_exif_text_keeps_its_bytes(extension, scratch):
+    exif = camera_exif()
+    exif[ExifTags.Base.Copyright] = "© Zoë".encode()
+    Image.fromarray(RGB).save("a.jpg", exif=exif)
+    write(f"b.{extension}", read("a.jpg"))
+    write("c.png", read(f"b.{extension}"))
+    assert "© Zoë".encode() in (scratch / "c.png").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "block", [b"garbagegarbage", b"II*\0", b"II*\0\x08\0\0\0\x01\0\x1a\x01\x02\0\x03\0\0\0ab\0\0\0\0\0\0"]
+)
+@pytest.mark.parametrize("extension", ["png", "jpg"])
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_damaged_exif_does_not_spoil_the_picture(block, extension):
+    Image.fromarray(RGB).save(f"a.{extension}", exif=b"Exif\0\0" + block, dpi=(72, 72), quality=95)
+    write("b.jpg", read(f"a.{extension}"))
+    assert rms(read("b.jpg").pixels, RGB) < 4
+
+
+def test_a_jpegs_comment_and_captions_survive(scratch):
+    caption = b"\xff\xed\0\x20Photoshop 3.0\0" + b"8BIM\x04\x04\0\0\0\0\0\x04word"
+    Image.fromarray(RGB).save("a.jpg", comment=b"with sparsesr by Ann", extra=caption)
+    write("b.jpg", read("a.jpg"))
+    assert all(part in (scratch / "b.jpg").read_bytes() for part in (caption, b"with sparsesr by Ann"))
+
+
+def test_a_pillow_image_is_written_upright():
+    Image.fromarray(RGB).save("a.png", exif=camera_exif(6))
+    with Image.open("a.png") as image:
+        write("b.png", upscale(image))
+    assert read("b.png").size == (60, 40)
+
+
+def test_a_mask_is_written_as_nan_or_refused():
+    write("a.tif", np.ma.masked_greater(PIXELS["float"], 120))
+    assert np.array_equal(np.isnan(read("a.tif").pixels), PIXELS["float"] > 120)
+    with pytest.raises(ValueError, match="mask"):
+        write("a.tif", np.ma.masked_greater(PIXELS["grey"], 120))
+
+
+def test_a_transparent_grey_of_two_bits(scratch):
+    chunks = [
+        b"IHDR" + struct.pack(">IIBBBBB", 4, 1, 2, 0, 0, 0, 0),
+        b"tRNS\0\2",
+        b"IDAT" + zlib.compress(b"\0\x1b"),
+        b"IEND",
+    ]
+    framed = (
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
+    )
+    (scratch / "a.png").write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(framed))
+    assert read("a.png").pixels.tolist() == [[[0, 255], [85, 255], [170, 0], [255, 255]]]
+
+
+@pytest.mark.parametrize("extension", ["png", "avif"])
+def test_a_grey_animation(extension):
+    frames = [Image.fromarray(RGB[..., band]) for band in range(3)]
+    frames[0].save("a.png", save_all=True, append_images=frames[1:], duration=40)
+    assert read("a.png").axes == "TYX"
+    write(f"b.{extension}", read("a.png"))
+    assert read(f"b.{extension}").extras["durations"] == [40] * 3

@@ -157,3 +157,56 @@ def test_a_truncated_stack_is_refused(tmp_path, options):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(ValueError, match="truncated"):
         read(path)
+
+
+@pytest.mark.parametrize("subifds", [0, 1])
+def test_a_thumbnail_that_comes_first_is_not_the_picture(convert, tmp_path, subifds):
+    with tifffile.TiffWriter(tmp_path / "a.tif") as file:
+        file.write(RGB[::4, ::4], subfiletype=1, subifds=subifds, metadata=None)
+        file.write(RGB, metadata=None)
+    assert [page.shape for page in convert(None).pages] == [(80, 100, 3)]
+
+
+def test_stated_axes_win_over_the_pages(convert):
+    bands = np.moveaxis(STACK.reshape(6, 40, 50), 0, -1)
+    assert np.array_equal(convert(bands, metadata={"axes": "YXC"}).asarray(), upscale(bands, axes="YXC"))
+
+
+def test_captions_and_other_metadata_survive(convert):
+    result = convert(
+        STACK[:, 0],
+        photometric="minisblack",
+        description="my caption",
+        metadata={"axes": "ZYX", "spacing": 2},
+    )
+    assert (result.series[0].axes, result.shaped_metadata[0]["spacing"]) == ("ZYX", 2)
+    assert result.pages.first.description == "my caption"
+
+
+def test_each_page_keeps_its_own_caption(convert, tmp_path):
+    with tifffile.TiffWriter(tmp_path / "a.tif") as file:
+        for caption in ("one", "two"):
+            file.write(RGB, description=caption, metadata=None)
+    assert [page.description for page in convert(None).pages] == ["one", "two"]
+
+
+def test_a_palettes_nodata_becomes_transparent(convert):
+    indices, table = np.uint8(np.where(RGB[..., 0] > 120, 255, 1)), np.full((3, 256), 65535, np.uint16)
+    result = convert(indices, Upscaler(model="nearest"), colormap=table, extratags=[(42113, "s", 0, "255")])
+    assert np.array_equal(result.asarray()[::2, ::2, 3] == 0, indices == 255)
+    assert 42113 not in result.pages.first.tags
+
+
+@pytest.mark.parametrize("kind", ["imagej", "ome"])
+def test_a_microscopes_palette_stays_a_tint(convert, kind):
+    table = np.uint16([np.arange(256), np.zeros(256), np.zeros(256)]) * 257
+    result = convert(RGB[..., 0], colormap=table, **{kind: True})
+    assert (result.series[0].kind, result.series[0].shape) == (kind, (80, 100))
+    assert np.array_equal(result.pages.first.colormap, table)
+
+
+def test_alpha_before_other_bands_keeps_its_mark(convert):
+    result = convert(
+        np.dstack([RGB, RGB[..., :2]]), photometric="rgb", extrasamples=["unassalpha", "unspecified"]
+    )
+    assert result.pages.first.extrasamples == (2, 0)

@@ -64,7 +64,7 @@ def test_tv_reaches_the_minimum(scale, blur):
     low, shape, weight = noisy(scene(8, 11), 8) / 255, (8 * scale, 11 * scale), 0.02
     camera = restore.camera_matrix(shape, scale, blur)
     best = restore.tv_objective(restore.tv_minimiser(low, camera, shape, weight), low, camera, weight)
-    ours = ops.tv_reconstruct(low, scale, weight, blur=blur, iterations=1000)
+    ours = ops.tv_reconstruct(low, scale, weight, blur=blur, iterations=400)
     assert restore.tv_objective(ours, low, camera, weight) == pytest.approx(best, 2e-3)
 
 

@@ -1,6 +1,5 @@
 """Many files, side by side."""
 
-import os
 import threading
 from collections.abc import Callable, Iterable
 
@@ -11,8 +10,8 @@ from ..io import MAX_PIXELS
 from ..upscaler import Upscaler
 from .budget import Budget
 from .convert import Batch, FileResult, convert, identity
-from .naming import Task, plan_tasks
-from .stamp import PREFIX, bears, settings_digest
+from .naming import plan_tasks
+from .stamp import settings_digest
 
 __all__ = ["FileResult", "upscale_files"]
 
@@ -21,14 +20,6 @@ _MEMORY_BUDGET = 2 << 30
 
 class _Stop(BaseException):
     """Unwinds a file's work without counting as its failure."""
-
-
-def _without_earlier_results(tasks: list[Task]) -> list[Task]:
-    """Outputs beside their inputs are found again by a rerun, but are no inputs."""
-    targets = {os.path.abspath(task.target) for task in tasks if task.target != task.source}
-    return [
-        task for task in tasks if not (os.path.abspath(task.source) in targets and bears(task.source, PREFIX))
-    ]
 
 
 def _run_side_by_side(
@@ -101,7 +92,7 @@ def upscale_files(
     if quality is not None:
         whole_number("quality", quality, 1, 100)
     whole_number("max_pixels", max_pixels, 1, 1 << 62)
-    tasks = _without_earlier_results(plan_tasks(paths, output, upscaler, format, recursive))
+    tasks = plan_tasks(paths, output, upscaler, format, recursive)
     threads = job(upscaler.threads).threads
     inputs = frozenset(identity(task.source) for task in tasks)
     budget = Budget(_MEMORY_BUDGET)

@@ -77,13 +77,14 @@ def _spool(source: BinaryIO | None = None, target: BinaryIO | None = None) -> It
 def _is_done(task: Task, batch: Batch, stamp: str) -> bool:
     if task.target == STANDARD_STREAM or not os.path.lexists(task.target):
         return False
-    if (found := identity(task.target)) and found in batch.inputs:
-        raise ValueError(
-            f"its output {task.target} is an input, and inputs are never overwritten. Name another output"
-        )
-    if batch.overwrite:
+    is_input = (found := identity(task.target)) and found in batch.inputs
+    if batch.overwrite and not is_input:
         return False
     if not bears(task.target, stamp):
+        if is_input:
+            raise ValueError(
+                f"its output {task.target} is an input, and inputs are never overwritten. Name another output"
+            )
         raise ValueError(
             f"{task.target} exists, and was not made from this input with these settings. "
             "Add --overwrite to replace it"
@@ -95,7 +96,7 @@ def _is_done(task: Task, batch: Batch, stamp: str) -> bool:
 def _convert(task: Task, batch: Batch, source: BinaryIO, progress: Progress) -> FileResult:
     stamp = stamp_of(source, batch.settings)
     if _is_done(task, batch, stamp):
-        return FileResult(*task, "skipped")
+        return FileResult(task.source, task.target, "skipped")
     done = total = 0.0
 
     def job_for(size: float) -> Job:
@@ -129,11 +130,13 @@ def _convert(task: Task, batch: Batch, source: BinaryIO, progress: Progress) -> 
         with _spool(target=sys.stdout.buffer) if is_piped else atomic_write(task.target) as file:
             encode(file, pictures, Encoding(row, batch.quality, stamp, batch.threads()))
             _is_done(task, batch, stamp)  # another file may have taken the name meanwhile
-    return FileResult(*task, "done", None, noise, kind)
+    return FileResult(task.source, task.target, "done", None, noise, kind)
 
 
 def convert(task: Task, batch: Batch, progress: Progress) -> FileResult:
     """A fault of the file becomes a failed result; only a stop comes out as an exception."""
+    if task.is_earlier_result:
+        return FileResult(task.source, task.source, "skipped")
     start = time.perf_counter()
     try:
         with (
@@ -151,5 +154,7 @@ def convert(task: Task, batch: Batch, progress: Progress) -> FileResult:
                     result = _convert(task, batch, copy, progress)
     except Exception as error:  # whatever one file does to a codec, the rest go on
         message, name = describe_error(error), printable(task.source)
-        result = FileResult(*task, "failed", message if message.startswith(name) else f"{name}: {message}")
+        result = FileResult(
+            task.source, task.target, "failed", message if message.startswith(name) else f"{name}: {message}"
+        )
     return result._replace(seconds=time.perf_counter() - start)

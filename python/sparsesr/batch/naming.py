@@ -1,6 +1,7 @@
 """Which output each input gets."""
 
 import os
+import re
 from collections.abc import Iterable
 from itertools import count
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from ..files import Found, PathLike, as_paths, find_images
 from ..io import about
 from ..io.formats import EXTENSIONS, extension_of, format_named
 from ..upscaler import Upscaler
+from .stamp import PREFIX, bears
 
 STANDARD_STREAM = "-"
 
@@ -16,6 +18,8 @@ STANDARD_STREAM = "-"
 class Task(NamedTuple):
     source: str
     target: str
+    #: The source is what another task made in an earlier run, and a pattern has found it again.
+    is_earlier_result: bool = False
 
 
 def _suffix(upscaler: Upscaler) -> str:
@@ -33,11 +37,14 @@ def _extension(path: str, format: str | None) -> str:
     )
 
 
+def _is_beside(path: str, other: str) -> bool:
+    return os.path.realpath(os.path.dirname(path)) == os.path.realpath(os.path.dirname(other))
+
+
 def _target(item: Found, folder: str | None, suffix: str, format: str | None) -> str:
     path = item.path if folder is None else os.path.join(folder, item.relative)
     stem = os.path.splitext(path)[0] if extension_of(path) in EXTENSIONS else path
-    is_beside = os.path.realpath(os.path.dirname(path)) == os.path.realpath(os.path.dirname(item.path))
-    return stem + suffix * is_beside + _extension(item.path, format)
+    return stem + suffix * _is_beside(path, item.path) + _extension(item.path, format)
 
 
 def _made_distinct(tasks: list[Task]) -> list[Task]:
@@ -62,6 +69,14 @@ def _made_distinct(tasks: list[Task]) -> list[Task]:
 
 def _is_inside(path: str, folder: str) -> bool:
     return os.path.realpath(path).startswith(os.path.join(os.path.realpath(folder), ""))
+
+
+def _is_old_output(item: Found, target: str, stems: set[str]) -> bool:
+    """Where results go beside their inputs, a folder holds those of earlier runs, at any settings."""
+    made = re.fullmatch(r"(.*)_(x[\d.]+|\d+x\d+|denoised)(_\w+)?\.\w+", os.path.abspath(item.path), re.DOTALL)
+    if item.is_named or made is None or made[1] not in stems:
+        return False
+    return _is_beside(item.path, target) and bears(item.path, PREFIX)
 
 
 def _names_a_file(output: str, sources: list[str]) -> bool:
@@ -112,7 +127,18 @@ def plan_tasks(
         raise ValueError("standard input has no name, so it needs an output file, not a folder.")
     if target is not None and any(os.path.isdir(source) and _is_inside(target, source) for source in sources):
         # An output folder inside an input folder holds the results of an earlier run.
-        found = [item for item in found if not _is_inside(item.path, target)]
-    return _made_distinct(
-        [Task(item.path, _target(item, target, _suffix(upscaler), format)) for item in found]
+        found = [item for item in found if item.is_named or not _is_inside(item.path, target)]
+    paths_of = {item: _target(item, target, _suffix(upscaler), format) for item in found}
+    stems = {os.path.splitext(os.path.abspath(item.path))[0] for item in found} | {
+        os.path.abspath(item.path) for item in found
+    }
+    tasks = _made_distinct(
+        [Task(item.path, path) for item, path in paths_of.items() if not _is_old_output(item, path, stems)]
     )
+    targets = {os.path.abspath(task.target) for task in tasks}
+    return [
+        task._replace(
+            is_earlier_result=os.path.abspath(task.source) in targets and bears(task.source, PREFIX)
+        )
+        for task in tasks
+    ]

@@ -76,7 +76,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _line(result: FileResult) -> str:
     if result.noise is None:
-        return printable(f"{result.input}: {result.output} is up to date")
+        return printable(f"{result.input}: skipped, as {result.output} is already made")
     sigmas = result.noise if isinstance(result.noise, tuple) else (result.noise,)
     kind = f" {result.noise_kind}" if any(sigmas) else ""
     return printable(

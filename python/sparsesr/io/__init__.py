@@ -14,6 +14,7 @@ from ..atomic import atomic_write
 from ..checks import whole_number
 from ..layout import Layout
 from ..picture import Picture
+from ..sampling import is_masked
 from .formats import Format, check_holds, extension_of, format_named, recognise
 
 MAX_PIXELS = 4_000_000_000
@@ -98,12 +99,18 @@ def as_picture(image: Any, axes: str | None = None, mode: str | None = None) -> 
     if isinstance(image, Picture):
         return image
     if hasattr(image, "getbands"):
-        from .pillow import from_pillow
+        from .pillow import upright_picture
 
-        return from_pillow(image)
+        return upright_picture(image)
+    if is_masked(image) and np.ma.is_masked(image):
+        if image.dtype.kind != "f":
+            raise ValueError(
+                "a file cannot hold a mask. Fill the array, and write it as a Picture with that nodata"
+            )
+        image = image.filled(np.nan)
     array: NDArray[Any] = np.asarray(image)
     layout = Layout.of(array.shape, array.dtype, axes, mode)
-    if mode is None and array.dtype == np.uint16 and layout.axes == "YXC" and layout.bands in (3, 4):
+    if mode is None and array.dtype.name == "uint16" and layout.axes == "YXC" and layout.bands in (3, 4):
         layout = Layout.of(array.shape, array.dtype, axes, "rgb" if layout.bands == 3 else "rgba")
     if layout.mode.startswith("bgr"):
         array = array.take([2, 1, 0, 3][: layout.bands], layout.band_axis)

@@ -1,7 +1,10 @@
 """EXIF and XMP: applying the orientation, and keeping the rest true."""
 
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -9,20 +12,65 @@ from PIL import Image
 
 from ..picture import Picture
 
+#: Values by tag. The camera's and the GPS directory are nested under their own tags.
+Tags = dict[int, Any]
 ORIENTATION, SOFTWARE, EXIF_IFD, GPS_IFD = 274, 305, 34665, 34853
 _RESOLUTION_X, _RESOLUTION_Y, _RESOLUTION_UNIT = 282, 283, 296
+#: Offsets into the old file: to its interoperability directory, strips, subdirectories and thumbnail.
+_POINTERS = {40965, 273, 330, 513}
 
 
-def parse(block: bytes | None) -> Image.Exif:
+class _Text(str):
+    """Pillow reads any text as Latin-1 but writes it as ASCII. This gives the original bytes back."""
+
+    def encode(self, encoding: str = "", errors: str = "") -> bytes:
+        return str.encode(self, "latin-1", "replace")
+
+
+def text(value: str) -> str:
+    return _Text(value.encode().decode("latin-1"))
+
+
+def serialise(tags: Tags) -> bytes | None:
     exif = Image.Exif()
-    exif.load(block or b"")
-    return exif
+    exif.update(tags)
+    return exif.tobytes() if tags else None
 
 
-def resolution_in(exif: Image.Exif) -> dict[str, Any]:
-    x, y = (float(exif.get(tag, 0)) for tag in (_RESOLUTION_X, _RESOLUTION_Y))
-    unit = {2: "inch", 3: "cm"}.get(exif.get(_RESOLUTION_UNIT, 2))
-    return {"resolution": (x, y), "unit": unit} if x > 0 and y > 0 and unit else {}
+def _sound(directory: Mapping[int, Any], parent: int | None = None) -> Tags:
+    """Cameras and editors write many odd tags; one that cannot be written again is left out."""
+    tags = {}
+    for tag in directory.keys() - _POINTERS - {EXIF_IFD, GPS_IFD}:
+        with suppress(Exception):
+            value = _Text(directory[tag]) if isinstance(directory[tag], str) else directory[tag]
+            serialise({tag: value} if parent is None else {parent: {tag: value}})
+            tags[tag] = value
+    return tags
+
+
+def tags_of(exif: Image.Exif) -> Tags:
+    tags = _sound(exif)
+    for parent in (EXIF_IFD, GPS_IFD):
+        with suppress(Exception):
+            if nested := _sound(exif.get_ifd(parent), parent):
+                tags[parent] = nested
+    return tags
+
+
+def parse(block: bytes | None) -> Tags:
+    """A block that is damaged counts as none: the picture itself is still good."""
+    with suppress(Exception):
+        exif = Image.Exif()
+        exif.load(block or b"")
+        return tags_of(exif)
+    return {}
+
+
+def resolution_in(tags: Tags) -> dict[str, Any]:
+    resolution = [tags.get(tag) for tag in (_RESOLUTION_X, _RESOLUTION_Y)]
+    values = tuple(float(value) for value in resolution if isinstance(value, Real) and float(value) > 0)
+    unit = {2: "inch", 3: "cm"}.get(tags.get(_RESOLUTION_UNIT, 2))
+    return {"resolution": values, "unit": unit} if len(values) == 2 and unit else {}
 
 
 def upright(picture: Picture, orientation: object) -> Picture:
@@ -37,16 +85,13 @@ def upright(picture: Picture, orientation: object) -> Picture:
     return replace(picture, pixels=np.flip(pixels, tuple(flips)).copy(), resolution=resolution, xmp=xmp)
 
 
-def for_output(picture: Picture) -> Image.Exif:
+def for_output(picture: Picture) -> Tags:
     """The picture's EXIF, with its present orientation, size and resolution."""
-    exif = parse(picture.exif)
+    tags = parse(picture.exif)
     height, width = picture.size
-    current: dict[int, object] = {ORIENTATION: 1, 256: width, 257: height}
+    current: Tags = {ORIENTATION: 1, 256: width, 257: height, 40962: width, 40963: height}
     if picture.dpi:
         current |= {_RESOLUTION_X: picture.dpi[0], _RESOLUTION_Y: picture.dpi[1], _RESOLUTION_UNIT: 2}
-    for tag in current.keys() & exif.keys():
-        exif[tag] = current[tag]
-    if EXIF_IFD in exif:
-        camera = exif.get_ifd(EXIF_IFD)
-        camera.update({tag: value for tag, value in ((40962, width), (40963, height)) if tag in camera})
-    return exif
+    for directory in (tags, tags.get(EXIF_IFD, {})):
+        directory.update({tag: current[tag] for tag in current.keys() & directory.keys()})
+    return tags

@@ -90,6 +90,8 @@ def _obstacle(row: Format, pictures: list[Picture]) -> str | None:
         return "there is transparency" if picture.alpha else "the colours are CMYK"
     if count > 1 and not (row.animates and "durations" in picture.extras and dtype.name == "uint8"):
         return f"there are {count} pages"
+    if row.name == "JPEG" and max(len(picture.xmp or b""), len(picture.exif or b"")) > 65_500:
+        return "the metadata is over 64 kB"
     if max(picture.size) > row.longest_side:
         return f"the result is {picture.size[1]} x {picture.size[0]} pixels"
     return None

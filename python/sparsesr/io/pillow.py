@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from typing import Any, BinaryIO
@@ -44,30 +45,35 @@ def _pixels(image: Image.Image, mode: str) -> NDArray[Any]:
     return np.asarray(image if image.mode == mode else image.convert(mode))
 
 
+def _tags(image: Image.Image) -> exif.Tags:
+    with suppress(Exception):  # damaged EXIF does not spoil the picture
+        return exif.tags_of(image.getexif())
+    return {}
+
+
 def describe(image: Image.Image, pixels: NDArray[Any], is_animated: bool = False) -> Picture:
     """A Picture of these pixels, with the image's metadata, as stored."""
     bands = 1 if pixels.ndim == 2 + is_animated else pixels.shape[-1]
     colour = "cmyk" if image.mode == "CMYK" else "rgb" if bands > 2 else "grey"
-    info = image.info
+    info, tags = image.info, _tags(image)
     # Pillow reports 72 dpi for a JPEG whose EXIF states none.
-    has_dpi = (
-        "dpi" in info
-        and min(info["dpi"]) > 0
-        and (image.format not in ("JPEG", "MPO") or info.get("jfif_unit"))
-    )
+    has_dpi = (image.format not in ("JPEG", "MPO") or info.get("jfif_unit")) and min(info.get("dpi", [0])) > 0
     resolution: dict[str, Any] = (
-        {"resolution": tuple(map(float, info["dpi"]))} if has_dpi else exif.resolution_in(image.getexif())
+        {"resolution": tuple(map(float, info["dpi"]))} if has_dpi else exif.resolution_in(tags)
     )
     xmp = info.get("xmp")
+    extras = {"comment": info["comment"]} if isinstance(info.get("comment"), bytes) else {}
+    if captions := [data for marker, data in getattr(image, "applist", ()) if marker == "APP13"]:
+        extras["iptc"] = b"".join(b"\xff\xed" + (len(data) + 2).to_bytes(2) + data for data in captions)
     return Picture(
         pixels,
         "T" * is_animated + "YX" + "C" * (bands > 1),
         colour,
         alpha=colour != "cmyk" and bands in (2, 4),
         icc=info.get("icc_profile") or None,
-        exif=image.getexif().tobytes() if image.getexif() else None,
+        exif=exif.serialise(tags),
         xmp=xmp.encode() if isinstance(xmp, str) else xmp,
-        extras={"comment": info["comment"]} if "comment" in info else {},
+        extras=extras,
         **resolution,
     )
 
@@ -94,13 +100,15 @@ def like(picture: Picture, original: Image.Image) -> Image.Image:
 
 def _read_frames(image: Image.Image) -> Picture:
     frames, durations, loop = [], [], image.info.get("loop", 1)
+    mode = "LA" if image.format == "PNG" and image.mode in ("1", "L", "LA") else "RGBA"
     for index in range(bool(image.info.get("default_image")), frame_count(image)):
         image.seek(index)
-        frames.append(_pixels(image, "RGBA"))
-        durations.append(image.info.get("duration", 100))
+        frames.append(_pixels(image, mode))
+        durations.append(round(image.info.get("duration", 100)))
     pixels = np.stack(frames)
-    picture = describe(image, pixels[..., :3] if pixels[..., 3].min() == 255 else pixels, is_animated=True)
-    return replace(picture, extras={"durations": durations, "loop": loop})
+    if pixels[..., -1].min() == 255:
+        pixels = pixels[..., 0] if mode == "LA" else pixels[..., :3]
+    return replace(describe(image, pixels, is_animated=True), extras={"durations": durations, "loop": loop})
 
 
 def _deep_avif(file: BinaryIO) -> NDArray[np.uint16] | None:
@@ -116,6 +124,10 @@ def _deep_avif(file: BinaryIO) -> NDArray[np.uint16] | None:
     return np.asarray(np.rint(imagecodecs.avif_decode(data) * gain), np.uint16)
 
 
+def upright_picture(image: Image.Image) -> Picture:
+    return exif.upright(from_pillow(image), _tags(image).get(exif.ORIENTATION))
+
+
 def picture_of(image: Image.Image, pixels: NDArray[Any] | None = None) -> Picture:
     """The upright picture in an opened file; `pixels` stands in for what Pillow would decode."""
     if frame_count(image) > 1:
@@ -124,7 +136,7 @@ def picture_of(image: Image.Image, pixels: NDArray[Any] | None = None) -> Pictur
         picture = _read_frames(image)
     else:
         picture = from_pillow(image) if pixels is None else describe(image, pixels)
-    return exif.upright(picture, image.getexif().get(exif.ORIENTATION))
+    return exif.upright(picture, _tags(image).get(exif.ORIENTATION))
 
 
 def read(file: BinaryIO, row: Format, admit: Admit) -> list[Picture]:
@@ -132,18 +144,23 @@ def read(file: BinaryIO, row: Format, admit: Admit) -> list[Picture]:
     return [picture_of(image, _deep_avif(file) if row.name == "AVIF" else None)]
 
 
-def write(file: BinaryIO, pictures: list[Picture], encoding: Encoding) -> None:
+def write(file: BinaryIO, pictures: list[Picture], encoding: Encoding, **options: Any) -> None:
     picture, name, stamp = pictures[0], encoding.format.name, encoding.stamp.encode()
     frames = [to_pillow(picture, page) for page in range(math.prod(picture.pages))]
     tags = exif.for_output(picture)
-    options: dict[str, Any] = {"icc_profile": picture.icc, "xmp": picture.xmp}
+    # WebP widens grey to RGB, which a grey profile no longer describes.
+    options |= {
+        "icc_profile": None if (name, picture.colour) == ("WEBP", "grey") else picture.icc,
+        "xmp": picture.xmp,
+    }
     if picture.dpi and max(picture.dpi) < 65535:
         options["dpi"] = picture.dpi
     if name == "JPEG":
-        comment = picture.extras.get("comment", b"").partition(b"sparsesr")[0].rstrip()
+        comment = re.sub(rb" ?sparsesr( output \w+)?$", b"", picture.extras.get("comment", b""))
         options |= {
             "quality": encoding.quality or 95,
             "subsampling": 0,
+            "extra": picture.extras.get("iptc"),
             "comment": (comment + b" " + stamp).lstrip(),
         }
     else:
@@ -157,6 +174,7 @@ def write(file: BinaryIO, pictures: list[Picture], encoding: Encoding) -> None:
             else {"lossless": True, "exact": True, "quality": 20, "method": 1}
         )
     if name == "AVIF":
+        tags.pop(exif.ORIENTATION, None)  # or Pillow writes the block anew, and garbles its text
         options |= {
             "quality": encoding.quality or 90,
             "subsampling": "4:4:4",
@@ -170,8 +188,7 @@ def write(file: BinaryIO, pictures: list[Picture], encoding: Encoding) -> None:
             "duration": picture.extras["durations"],
             "loop": picture.extras["loop"],
         }
-    if tags:
-        options["exif"] = tags.tobytes()
+    options["exif"] = exif.serialise(tags)
     _load_plugin(encoding.format)
     frames[0].save(file, name, **{key: value for key, value in options.items() if value is not None})
     if name == "BMP":

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import BinaryIO
 
 import numpy as np
+from PIL.PngImagePlugin import PngInfo
 
 from ..picture import Picture
 from . import Admit, Encoding, exif, pillow
@@ -29,10 +30,12 @@ def _carried_chunks(file: BinaryIO) -> Iterator[tuple[bytes, bytes]]:
 
 
 def read(file: BinaryIO, row: Format, admit: Admit) -> list[Picture]:
-    is_deep = file.read(_HEADER_END)[_BIT_DEPTH] == 16
+    depth = file.read(_HEADER_END)[_BIT_DEPTH]
     file.seek(0)
     image, pixels = pillow.open_image(file, row, admit), None
-    if is_deep:
+    if depth in (2, 4) and image.mode == "L" and "transparency" in image.info:
+        image.info["transparency"] *= 255 // (2**depth - 1)  # Pillow widens the samples, but not this one
+    if depth == 16:
         import imagecodecs
 
         file.seek(0)
@@ -47,8 +50,8 @@ def _metadata_chunks(picture: Picture, stamp: str) -> Iterator[tuple[bytes, byte
         yield b"iCCP", b"ICC profile\0\0" + zlib.compress(picture.icc)
     if picture.dpi and max(picture.dpi) < 5e7:
         yield b"pHYs", struct.pack(">IIB", *(round(dpi / 0.0254) for dpi in picture.dpi), 1)
-    if picture.exif:
-        yield b"eXIf", exif.for_output(picture).tobytes().removeprefix(b"Exif\0\0")
+    if block := exif.serialise(exif.for_output(picture)):
+        yield b"eXIf", block.removeprefix(b"Exif\0\0")
     if picture.xmp:
         yield b"iTXt", _XMP + b"\0\0\0\0" + picture.xmp
     yield from picture.extras.get("png", ())
@@ -57,11 +60,15 @@ def _metadata_chunks(picture: Picture, stamp: str) -> Iterator[tuple[bytes, byte
 def write(file: BinaryIO, pictures: list[Picture], encoding: Encoding) -> None:
     picture = pictures[0]
     if len(picture.extras.get("durations", ())) > 1:
-        return pillow.write(file, pictures, encoding)
+        chunks = PngInfo()
+        for kind, body in _metadata_chunks(picture, encoding.stamp):
+            if kind in _CARRIED:
+                chunks.add(kind, body)
+        return pillow.write(file, pictures, encoding, pnginfo=chunks)
     import imagecodecs
 
     pixels = np.ascontiguousarray(picture.rows(0, 0, picture.size[0]), picture.pixels.dtype.newbyteorder("="))
-    # Enlarged pictures are smooth: after Paeth's filter, searching for matches gains little.
+    # Enlarged pictures are smooth: after filtering, searching for matches gains little.
     options = imagecodecs.PNG
     data = memoryview(
         imagecodecs.png_encode(pixels, level=1, strategy=options.STRATEGY.RLE, filter=options.FILTER.UP)

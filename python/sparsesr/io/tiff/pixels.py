@@ -67,9 +67,11 @@ class StoredPages:
 
 
 class SeenPixels(LazyPixels):
-    """Stored samples as a person sees them. A transparency mask becomes alpha."""
+    """Stored samples as a person sees them. A transparency mask, or a palette's nodata, becomes alpha."""
 
-    def __init__(self, series: Any, pages: tuple[int, ...], expands_palette: bool, mask: Any) -> None:
+    def __init__(
+        self, series: Any, pages: tuple[int, ...], expands_palette: bool, nodata: float | None, mask: Any
+    ) -> None:
         self._stored, self._key = StoredPages(series), series.keyframe
         self._mask = None if mask is None else StoredPages(mask)
         self._palette = None
@@ -81,7 +83,11 @@ class SeenPixels(LazyPixels):
         if expands_palette:
             # Some writers fill the 16-bit table with 8-bit values.
             self._palette = (key.colormap.T >> (8 if key.colormap.max() > 255 else 0)).astype(np.uint8)
-            dtype, bands = self._palette.dtype, bands + 2
+            if nodata is not None and bands == 1 and mask is None:
+                opacity = np.where(np.arange(len(self._palette)) == nodata, 0, 255)
+                self._palette = np.column_stack([self._palette, opacity]).astype(np.uint8)
+            dtype, bands = self._palette.dtype, bands + self._palette.shape[1] - 1
+        self.adds_alpha = mask is not None or (self._palette is not None and self._palette.shape[1] == 4)
         super().__init__(pages, key.imagelength, key.imagewidth, bands + (mask is not None), dtype)
         if math.prod(self.shape) == 0:
             raise ValueError("it has no pixels")

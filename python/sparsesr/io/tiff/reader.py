@@ -1,22 +1,29 @@
 """From a TIFF's series and tags to Pictures."""
 
+from dataclasses import replace
 from typing import Any, BinaryIO
 
+import numpy as np
 import tifffile
 from PIL import Image
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC
 
 from ...picture import Picture
-from .. import Admit, Refusal, exif
+from .. import Admit, Refusal, as_picture, exif
 from ..formats import Format
 from . import georeference
+from .imagej import ImageJ
 from .ome import Ome
 from .pixels import SeenPixels
 
-ICC, XMP, GDAL_METADATA, GDAL_NODATA = 34675, 700, 42112, 42113
-#: Document name, description, make, model, page name, date, artist and copyright.
-TEXT_TAGS = (269, 270, 271, 272, 285, 306, 315, 33432)
+ICC, XMP, IPTC, GDAL_METADATA, GDAL_NODATA = 34675, 700, 33723, 42112, 42113
+#: The tags that TIFF shares with EXIF: names, description, make, model, date, artist, rating, copyright and
+#: Windows's title to subject.
+DESCRIPTION, PAGE_NAME = 270, 285
+EXIF_TAGS = (269, DESCRIPTION, 271, 272, PAGE_NAME, 306, 315, 18246, 33432, *range(40091, 40096))
+_ALPHAS = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
 UNITS = {1: "none", 2: "inch", 3: "cm", 4: "mm", 5: "um"}
+_MACHINE_WRITTEN = ("ImageJ=", "SCIFIO=", "<", "{", "shape=")
 _COLOURS = {
     PHOTOMETRIC.MINISWHITE: "grey",
     PHOTOMETRIC.MINISBLACK: "grey",
@@ -37,19 +44,22 @@ def _colour(key: Any) -> str:
     return _COLOURS[key.photometric]
 
 
-def _exif(tif: Any, key: Any, file: BinaryIO) -> bytes | None:
-    tags = Image.Exif()
-    is_machine_written = tif.is_imagej or tif.is_ome or tif.is_shaped
-    for code in TEXT_TAGS:
-        if isinstance(text := key.tags.valueof(code), str) and not (code == 270 and is_machine_written):
-            tags[code] = text.encode()
+def _exif(key: Any, file: BinaryIO) -> bytes | None:
+    tags = {code: key.tags.valueof(code) for code in EXIF_TAGS if code in key.tags}
+    if key.is_imagej or key.is_ome or key.is_shaped:
+        captions = [
+            text for text in (key.description, key.description1) if not text.startswith(_MACHINE_WRITTEN)
+        ]
+        tags[DESCRIPTION] = "".join(captions)
+    tags = {
+        code: exif.text(value) if isinstance(value, str) else value for code, value in tags.items() if value
+    }
     if exif.EXIF_IFD in key.tags or exif.GPS_IFD in key.tags:
         file.seek(0)
         stored = Image.Exif()
         stored.load_from_fp(file)
-        for code in stored.keys() & {exif.EXIF_IFD, exif.GPS_IFD}:
-            tags[code] = {tag: value for tag, value in stored.get_ifd(code).items() if tag != 40965}
-    return tags.tobytes() if tags else None
+        tags |= {code: value for code, value in exif.tags_of(stored).items() if isinstance(value, dict)}
+    return exif.serialise(tags)
 
 
 def _pages_and_axes(series: Any) -> tuple[tuple[int, ...], str]:
@@ -69,14 +79,27 @@ def _pages_and_axes(series: Any) -> tuple[tuple[int, ...], str]:
     return tuple(size for _, size in named), axes
 
 
+def _as_stated(picture: Picture, series: Any) -> Picture:
+    """tifffile stores an array's last two axes as the page, even if its metadata names them otherwise."""
+    stated = picture.extras.get("shaped", {}).get("axes", "")
+    if not {"Y", "X"} <= set(stated) or picture.size == tuple(
+        series.shape[series.axes.index(axis)] for axis in "YX"
+    ):
+        return picture
+    turned = as_picture(np.reshape(picture.pixels, series.shape), series.axes, "bands")
+    return replace(picture, pixels=turned.pixels, axes=turned.axes, colour="grey", alpha=False)
+
+
 def _picture(tif: Any, index: int, series: Any, mask: Any, file: BinaryIO) -> Picture:
     key = series.keyframe
     value = key.tags.valueof
-    # ImageJ's palettes only tint measurements for display.
-    is_tinted = key.photometric == PHOTOMETRIC.PALETTE and tif.is_imagej
+    # A microscope's palette only tints measurements for display.
+    is_tinted = key.photometric == PHOTOMETRIC.PALETTE and (tif.is_imagej or tif.is_ome)
+    is_paletted = key.photometric == PHOTOMETRIC.PALETTE and not is_tinted
+    nodata = float(value(GDAL_NODATA).replace(",", ".")) if value(GDAL_NODATA) else None
     colour = "grey" if is_tinted else _colour(key)
     pages, axes = _pages_and_axes(series)
-    pixels = SeenPixels(series, pages, key.photometric == PHOTOMETRIC.PALETTE and not is_tinted, mask)
+    pixels = SeenPixels(series, pages, is_paletted, nodata, mask)
     extras: dict[str, Any] = {"compressed": key.compression != COMPRESSION.NONE, "tiled": key.is_tiled}
     if geo := {code: value(code) for code in georeference.TAGS if code in key.tags}:
         extras["geo"] = georeference.Georeference(geo)
@@ -85,7 +108,14 @@ def _picture(tif: Any, index: int, series: Any, mask: Any, file: BinaryIO) -> Pi
     if series.kind == "ome":
         extras["ome"] = Ome(tif.ome_metadata, index)
     elif series.kind == "imagej":
-        extras["imagej"] = tif.imagej_metadata
+        extras["imagej"] = ImageJ(tif.imagej_metadata)
+    elif series.kind == "shaped":
+        extras["shaped"] = tif.shaped_metadata[index]
+    if IPTC in key.tags:
+        file.seek(key.tags[IPTC].valueoffset)
+        extras["tiff iptc"] = file.read(key.tags[IPTC].valuebytecount)
+    if any(sample in _ALPHAS for sample in key.extrasamples[:-1]) and not pixels.adds_alpha:
+        extras["extrasamples"] = key.extrasamples
     if is_tinted:
         extras["colormap"] = key.colormap
     if key.photometric == PHOTOMETRIC.MINISWHITE and pixels.dtype.kind != "u":
@@ -98,17 +128,16 @@ def _picture(tif: Any, index: int, series: Any, mask: Any, file: BinaryIO) -> Pi
         pixels,
         axes + "YX" + ("S" if "C" in axes else "C") * (pixels.bands > 1),
         colour,
-        alpha=mask is not None
-        or key.extrasamples[-1:] in ((EXTRASAMPLE.ASSOCALPHA,), (EXTRASAMPLE.UNASSALPHA,)),
-        nodata=float(value(GDAL_NODATA).replace(",", ".")) if value(GDAL_NODATA) else None,
+        alpha=pixels.adds_alpha or bool(key.extrasamples and key.extrasamples[-1] in _ALPHAS),
+        nodata=None if is_paletted else nodata,
         icc=value(ICC),
-        exif=_exif(tif, key, file),
+        exif=_exif(key, file),
         xmp=value(XMP).encode() if isinstance(value(XMP), str) else value(XMP),
         resolution=key.resolution if has_resolution else None,
         unit=unit,
         extras=extras,
     )
-    return exif.upright(picture, value(exif.ORIENTATION))
+    return exif.upright(_as_stated(picture, series), value(exif.ORIENTATION))
 
 
 def _series_in_order(tif: Any) -> list[Any]:
@@ -118,10 +147,12 @@ def _series_in_order(tif: Any) -> list[Any]:
     tif.pages.useframes = False
     runs: list[list[Any]] = []
     previous = None
-    for page in (tif.pages.get(index) for index in range(len(tif.pages))):
-        if page.is_reduced and runs:
-            continue
-        kind = page.hash, page.resolution, page.tags.valueof(exif.ORIENTATION)
+    pages = [tif.pages.get(index) for index in range(len(tif.pages))]
+    # Some cameras put a thumbnail in the list of pages, and the picture below it.
+    pages = [each for page in pages for each in (page, *((page.pages or ()) if page.is_reduced else ()))]
+    for page in [page for page in pages if not page.is_reduced] or pages:
+        tags = (page.tags.valueof(code) for code in (exif.ORIENTATION, DESCRIPTION, PAGE_NAME))
+        kind = page.hash, page.resolution, *tags
         if kind != previous or page.colormap is not None:
             runs.append([])
         runs[-1].append(page)
@@ -157,10 +188,11 @@ def read(file: BinaryIO, row: Format, admit: Admit) -> list[Picture]:
     _check_complete(tif, file)
     every = _series_in_order(tif)
     masks = {series.shape[-2:]: series for series in every if series.keyframe.is_mask}
+    has_full_size = not all(series.keyframe.is_reduced for series in every)
     pictures: list[Picture] = []
     for index, series in enumerate(every):
         key = series.keyframe
-        if key.is_mask or (key.is_reduced and pictures):
+        if key.is_mask or (key.is_reduced and has_full_size):
             continue
         if series.kind == "ome" and any(page is None for page in series):
             raise Refusal("some of its planes lie in other files. Export the set as one OME-TIFF")

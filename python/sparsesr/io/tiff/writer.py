@@ -13,13 +13,11 @@ from PIL import TiffImagePlugin
 from ...picture import Picture
 from .. import Encoding, exif
 from . import georeference, ome
-from .reader import GDAL_METADATA, GDAL_NODATA, TEXT_TAGS, UNITS, XMP
+from .reader import DESCRIPTION, EXIF_TAGS, GDAL_METADATA, GDAL_NODATA, IPTC, UNITS, XMP
 
 _TILE, _BAND_BYTES, _CLASSIC_BYTES = 256, 48 << 20, 4_000_000_000
 #: tifffile writes no EXIF or GPS directory, so each is linked through the unused tag just before its own.
 _STAND_INS = {exif.EXIF_IFD: exif.EXIF_IFD - 1, exif.GPS_IFD: exif.GPS_IFD - 2}
-#: What tifffile derives from the shape, and what would no longer lie on the right pixels.
-_IMAGEJ_DERIVED = {"ImageJ", "images", "channels", "slices", "frames", "hyperstack", "ROI", "Overlays"}
 
 
 def _bands(picture: Picture) -> Iterator[NDArray[Any]]:
@@ -39,12 +37,16 @@ def _tiles(picture: Picture) -> Iterator[NDArray[Any]]:
 
 def _extra_tags(picture: Picture) -> Iterator[tuple[int, str, int | None, Any]]:
     tags = exif.for_output(picture)
-    for code in TEXT_TAGS:
-        if code != 270 and isinstance(tags.get(code), str):
-            yield code, "s", None, tags[code].encode("latin-1", "replace")
-    for code, stand_in in _STAND_INS.items():
-        if tags.get_ifd(code):
-            yield stand_in, "I", 1, 0
+    for code in tags.keys() & set(EXIF_TAGS) - {DESCRIPTION}:
+        value = tags[code]
+        if isinstance(value, str):
+            yield code, "s", None, value.encode()
+        elif isinstance(value, bytes | int):
+            yield (code, "B", len(value), value) if isinstance(value, bytes) else (code, "H", 1, value)
+    for code in tags.keys() & _STAND_INS.keys():
+        yield _STAND_INS[code], "I", 1, 0
+    if "tiff iptc" in picture.extras:
+        yield IPTC, "B", len(picture.extras["tiff iptc"]), picture.extras["tiff iptc"]
     if "geo" in picture.extras:
         for code, value in picture.extras["geo"].tags.items():
             kind = georeference.TAGS[code]
@@ -57,14 +59,6 @@ def _extra_tags(picture: Picture) -> Iterator[tuple[int, str, int | None, Any]]:
         yield XMP, "B", len(picture.xmp), picture.xmp
 
 
-def _imagej_metadata(picture: Picture) -> dict[str, Any]:
-    kept = {key: value for key, value in picture.extras["imagej"].items() if key not in _IMAGEJ_DERIVED}
-    for key, value in kept.items():
-        if isinstance(value, str) and key.islower():
-            kept[key] = "".join(c if c.isascii() else f"\\u{ord(c):04X}" for c in value)
-    return kept
-
-
 def _write_series(
     writer: Any, picture: Picture, encoding: Encoding, description: bytes | None, is_imagej: bool
 ) -> None:
@@ -73,24 +67,24 @@ def _write_series(
     options: dict[str, Any] = {"photometric": "miniswhite" if extras.get("inverted") else photometric}
     if picture.bands > 1:
         others = ["unspecified"] * (picture.bands - colours - picture.alpha) + ["unassalpha"] * picture.alpha
-        options |= {"planarconfig": "contig", "extrasamples": others or None}
+        options |= {"planarconfig": "contig", "extrasamples": extras.get("extrasamples", others or None)}
     if picture.resolution:
         options |= {
             "resolution": picture.resolution,
             "resolutionunit": {v: k for k, v in UNITS.items()}[picture.unit],
         }
     axes = picture.axes[: picture.axes.index("X") + 1] + "S" * (picture.bands > 1)
+    if "colormap" in extras:
+        options |= {"colormap": extras["colormap"], "photometric": None if is_imagej else "palette"}
     if is_imagej:
-        options |= {
-            "metadata": {**_imagej_metadata(picture), "axes": axes},
-            "colormap": extras.get("colormap"),
+        options["metadata"] = {**extras["imagej"].for_output(), "axes": axes}
+    elif "shaped" in extras or not ("ome" in extras or axes.startswith(("Y", "ZY"))):
+        kept = {
+            key: value for key, value in extras.get("shaped", {}).items() if key not in ("shape", "truncated")
         }
-        if "colormap" in extras:
-            del options["photometric"]
-    elif description or "ome" in extras or axes.startswith(("Y", "ZY")):
-        options |= {"metadata": None, "description": description}
+        options |= {"metadata": {**kept, "axes": axes}, "description": description}
     else:
-        options["metadata"] = {"axes": axes}
+        options |= {"metadata": None, "description": description}
 
     data: Any = _bands(picture)
     is_large = math.prod(picture.size) * picture.bands * picture.pixels.dtype.itemsize > _BAND_BYTES
@@ -120,7 +114,7 @@ def _write_series(
 
 def _link_directories(file: BinaryIO, picture: Picture) -> None:
     tags = exif.for_output(picture)
-    directories = {code: tags.get_ifd(code) for code in _STAND_INS if tags.get_ifd(code)}
+    directories = {code: tags[code] for code in _STAND_INS if code in tags}
     if not directories:
         return
     file.seek(0)
@@ -131,7 +125,7 @@ def _link_directories(file: BinaryIO, picture: Picture) -> None:
         directory = TiffImagePlugin.ImageFileDirectory_v2(
             header if tif.is_bigtiff else header[:8], group=code
         )
-        directory.update({tag: value for tag, value in values.items() if tag != 40965})
+        directory.update(values)
         file.write(b"\0" * (file.seek(0, 2) % 2))
         offset = file.tell()
         file.write(directory.tobytes(offset))
@@ -148,7 +142,7 @@ def write(file: BinaryIO, pictures: list[Picture], encoding: Encoding) -> None:
     is_big = sum(picture.pixels.nbytes for picture in pictures) > _CLASSIC_BYTES and not is_imagej
     with tifffile.TiffWriter(file, bigtiff=is_big, byteorder="<", imagej=is_imagej, ome=False) as writer:
         for index, picture in enumerate(pictures):
-            description = exif.parse(picture.exif).get(270, "").encode("latin-1", "replace") or None
+            description = exif.parse(picture.exif).get(DESCRIPTION, "").encode() or None
             if "ome" in picture.extras:
                 description = None if index else ome.description(pictures)
             _write_series(writer, picture, encoding, description, is_imagej)
