@@ -8,7 +8,6 @@
 namespace sparsesr {
 namespace {
 
-constexpr float kNaN = std::numeric_limits<float>::quiet_NaN();
 /// Outliers are held to this many spans, so that sums of them stay finite.
 constexpr float kFarthest = 1e25f;
 
@@ -158,7 +157,7 @@ Plane load(Band band, Rect rect, Levels levels, std::optional<double> nodata) {
             read_row(band, rect.y.begin + y, rect.x, samples.data());
             load_row(samples.data(), rect.width(), levels, plane.row(y));
             for (int x = 0; nodata && x < rect.width(); ++x)
-                if (double(samples[x]) == *nodata) plane.row(y)[x] = kNaN;
+                if (double(samples[x]) == *nodata) plane.row(y)[x] = kHole;
         }
     });
     return plane;

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 
 #include "core/plane.h"
 
 namespace sparsesr {
+
+inline constexpr float kHole = std::numeric_limits<float>::quiet_NaN();
 
 /// The caller's array, of any type, byte order, alignment and strides.
 struct ImageView {

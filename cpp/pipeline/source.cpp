@@ -1,13 +1,6 @@
 #include "pipeline/source.h"
 
-#include <limits>
-
 namespace sparsesr {
-namespace {
-
-constexpr float kNaN = std::numeric_limits<float>::quiet_NaN();
-
-}  // namespace
 
 std::vector<std::vector<int>> Source::groups() const {
     std::vector<std::vector<int>> all;
@@ -19,7 +12,7 @@ std::vector<std::vector<int>> Source::groups() const {
 Plane Source::load_band(int page, int band, Rect rect) const {
     Plane plane = load({image, page, band}, rect, levels[band], is_alpha(band) ? std::nullopt : nodata);
     if (mask)
-        plane.pixels() = (load({*mask, page, band}, rect, {}, {}).pixels() > 0).select(kNaN, plane.pixels());
+        plane.pixels() = (load({*mask, page, band}, rect, {}, {}).pixels() > 0).select(kHole, plane.pixels());
     return plane;
 }
 
@@ -28,7 +21,7 @@ void Source::hide_transparent(int page, Plane& plane) const {
     const Plane alpha = load({image, page, image.bands - 1}, plane.rect(), {}, {});
     for (int y = 0; y < plane.height(); ++y)
         for (int x = 0; x < plane.width(); x += kLanes)
-            if_less(0.f, Vec::load(alpha.row(y) + x), Vec::load(plane.row(y) + x), kNaN)
+            if_less(0.f, Vec::load(alpha.row(y) + x), Vec::load(plane.row(y) + x), kHole)
                 .store(plane.row(y) + x);
 }
 

@@ -5,7 +5,8 @@
 
 namespace sparsesr {
 
-/// The noise of each band. With colour, only green has one, and it is the luma's.
+/// The noise of each band. With colour, green's is the luma's. Red and blue then give how much the chroma
+/// varies within a typical patch at half size, by noise and detail together.
 std::vector<Noise> survey_noise(const Source& source, const NoiseEstimator& estimator);
 
 }  // namespace sparsesr

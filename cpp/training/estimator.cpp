@@ -8,7 +8,7 @@
 namespace sparsesr {
 namespace {
 
-constexpr int kHidden = 96, kBatch = 128, kPasses = 25;
+constexpr int kHidden = 96, kExamples = 128, kPasses = 25;
 
 Noise draw_noise(Random& random) {
     switch (random.choose({0.4f, 0.2f, 0.27f, 0.13f})) {
@@ -103,16 +103,16 @@ NoiseEstimator fit(const std::vector<Example>& examples, Random& random) {
         preconditioners.emplace_back(inputs + 1, outputs);
         momenta.push_back(Matrix::Zero(inputs + 1, outputs));
     }
-    const int steps = kPasses * ceil_div(int(examples.size()), kBatch);
+    const int steps = kPasses * ceil_div(int(examples.size()), kExamples);
     for (int step = 0; step < steps; ++step) {
         cancellation_point();
-        std::vector<int> chosen(kBatch);
-        Matrix batch(kBatch, kInputs);
-        for (int i = 0; i < kBatch; ++i)
+        std::vector<int> chosen(kExamples);
+        Matrix batch(kExamples, kInputs);
+        for (int i = 0; i < kExamples; ++i)
             batch.row(i) = features.row(chosen[i] = random.below(examples.size()));
         const std::vector<Matrix> values = estimator.activations(std::move(batch));
-        Matrix flow(kBatch, NoiseEstimator::kOutputs);
-        for (int i = 0; i < kBatch; ++i)
+        Matrix flow(kExamples, NoiseEstimator::kOutputs);
+        for (int i = 0; i < kExamples; ++i)
             flow.row(i) = loss_gradient(values.back().row(i), examples[chosen[i]]);
         const float rate = 0.003f * schedule(step, steps);
         for (int index = int(estimator.layers.size()); index--;) {

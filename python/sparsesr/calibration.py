@@ -120,12 +120,17 @@ def estimated(layout: Layout, bands: Bands, sample: NDArray[Any], job: Job) -> C
         Noise(sigma * _BEST_OVER_TRUE[kind], NOISE_KINDS[kind], *rest) for sigma, kind, *rest in surveyed
     )
     sigmas = tuple(noise.sigma * span for noise, (_, span) in zip(noises, bands.levels, strict=True))
-    if not layout.is_colour or not sigmas[1]:
+    if not layout.is_colour:
         return Calibration(bands, noises, sigmas[: layout.bands - layout.has_alpha])
-    # Chroma's noise is too blotchy to tell from its detail, so it follows from the luma's.
-    each_band = sigmas[1] / (1 if _is_grey(sample) else math.hypot(*LUMA))
+    each_band = sigmas[1] and sigmas[1] / (1 if _is_grey(sample) else math.hypot(*LUMA))
     colour = given(layout, bands, each_band, noises[1].kind, lambda: sample)
-    return colour._replace(noises=(colour.noises[0], noises[1], *colour.noises[2:]))
+    # Chroma's noise is too blotchy to tell from its detail, so it follows from the luma's. But grain in paper
+    # or film has little colour, so it is held to what the chroma shows.
+    first, last = (
+        colour.noises[band]._replace(sigma=min(colour.noises[band].sigma, 1.2 * noises[band].sigma))
+        for band in (0, 2)
+    )
+    return colour._replace(noises=(first, noises[1], last, *colour.noises[3:]))
 
 
 def given(

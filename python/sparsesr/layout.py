@@ -1,7 +1,8 @@
 """What the dimensions and bands of an array mean."""
 
 import math
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -20,14 +21,22 @@ def check_axes(axes: object) -> str:
     return str(axes).upper()
 
 
-class Layout(NamedTuple):
+class Layout:
     """The bands are along S if there is such an axis, else along C. All other axes count pages."""
 
-    shape: tuple[int, ...]
-    axes: str
-    mode: str
+    def __init__(self, shape: tuple[int, ...], axes: str, mode: str) -> None:
+        self.shape, self.axes, self.mode = shape, axes, mode
+        self.band_axis = next((axes.index(axis) for axis in "SC" if axis in axes), None)
+        self.bands = 1 if self.band_axis is None else shape[self.band_axis]
+        self.size = shape[axes.index("Y")], shape[axes.index("X")]
+        pages = [index for index, axis in enumerate(axes) if axis not in "YX" and index != self.band_axis]
+        self.page_count = math.prod(shape[axis] for axis in pages)
+        self.is_colour, self.has_alpha = mode[:3] in ("rgb", "bgr"), mode.endswith("a")
+        self._order = [*pages, axes.index("Y"), axes.index("X")]
+        self._order += [] if self.band_axis is None else [self.band_axis]
 
     @classmethod
+    @lru_cache(maxsize=64)  # working it out costs as much as interpolating a thumbnail
     def of(
         cls, shape: tuple[int, ...], dtype: "np.dtype[Any]", axes: str | None, mode: str | None
     ) -> "Layout":
@@ -55,45 +64,12 @@ class Layout(NamedTuple):
             raise ValueError(
                 f"mode {mode!r} does not fit an image of {layout.bands} band{'s' * (layout.bands > 1)}."
             )
-        return layout._replace(mode=mode)
-
-    @property
-    def band_axis(self) -> int | None:
-        return next((self.axes.index(axis) for axis in "SC" if axis in self.axes), None)
-
-    @property
-    def bands(self) -> int:
-        return 1 if self.band_axis is None else self.shape[self.band_axis]
-
-    @property
-    def size(self) -> tuple[int, int]:
-        return self.shape[self.axes.index("Y")], self.shape[self.axes.index("X")]
-
-    @property
-    def page_axes(self) -> list[int]:
-        return [index for index, axis in enumerate(self.axes) if axis not in "YX" and index != self.band_axis]
-
-    @property
-    def page_count(self) -> int:
-        return math.prod(self.shape[axis] for axis in self.page_axes)
-
-    @property
-    def is_colour(self) -> bool:
-        return self.mode[:3] in ("rgb", "bgr")
-
-    @property
-    def has_alpha(self) -> bool:
-        return self.mode.endswith("a")
+        return cls(layout.shape, axes, mode)
 
     def shape_with(self, size: tuple[int, int]) -> tuple[int, ...]:
         return tuple(
             {"Y": size[0], "X": size[1]}.get(axis, n) for axis, n in zip(self.axes, self.shape, strict=True)
         )
-
-    @property
-    def _order(self) -> list[int]:
-        bands = [] if self.band_axis is None else [self.band_axis]
-        return [*self.page_axes, self.axes.index("Y"), self.axes.index("X"), *bands]
 
     def ordered(self, array: Any) -> Any:
         """A view of shape (..., Y, X, bands)."""

@@ -4,7 +4,6 @@ import copy
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cache
 from numbers import Real
 from os import PathLike
 from typing import Any
@@ -183,7 +182,7 @@ class Upscaler:
                     f"with {len(fixed.noises)} band(s), which this image lacks."
                 )
             return fixed
-        sample = cache(sample)
+        sample = _once(sample)
         recipe = self.model.recipe
         # Interpolation has no thresholds, so a rough offset is all it needs.
         is_linear = (
@@ -234,6 +233,17 @@ class Upscaler:
         if progress is not None:
             progress(1.0)
         return image.resampled(out) if isinstance(image, Picture) else out
+
+
+def _once(make: Callable[[], NDArray[Any]]) -> Callable[[], NDArray[Any]]:
+    """As functools.cache, which takes several microseconds to set up."""
+    made: list[NDArray[Any]] = []
+
+    def get() -> NDArray[Any]:
+        made[:] = made or [make()]
+        return made[0]
+
+    return get
 
 
 def _is_dask(image: Any) -> bool:

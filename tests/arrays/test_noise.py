@@ -61,3 +61,12 @@ def test_holes_are_left_out_of_the_estimate():
     image[:, :130] = -9999
     assert estimate_noise(image, nodata=-9999) == pytest.approx(8, 0.15)
     assert estimate_noise(np.ma.masked_equal(image, -9999)) == pytest.approx(8, 0.15)
+
+
+def test_grey_grain_does_not_wash_out_thin_coloured_lines():
+    page = np.full((128, 128, 3), (220, 200, 170))
+    page[:, 20:110:30] = page[:, 21:110:30] = 200, 150, 110
+    image = as_bytes(page + noisy(np.zeros((128, 128, 1)), 10) + noisy(0 * page, 0.5, seed=1))
+    assert estimate_noise(image) > 5
+    redness = np.diff(np.float32(denoise(image))[..., [2, 0]])[..., 0]
+    assert redness[:, 20:110:30].mean() > 85

@@ -46,7 +46,10 @@ def _final_recipe(
             )
         chosen = chosen.changed({"descent": {"steps": steps}})
     if chosen.detail == "none":
-        raise ValueError(f"the recipe {chosen.name} has nothing to train.")
+        raise ValueError(
+            f"the recipe {chosen.name} has nothing to train. "
+            "In a file, start with a line such as from = 'edge'."
+        )
     if start and (chosen.detail, chosen.unrolled) != ("unrolled", start.recipe.unrolled):
         raise ValueError(f"the recipe's unrolled settings must be those of {start.name} to start from it.")
     if start and not set(chosen.scales) <= set(start.scales):
