@@ -147,7 +147,5 @@ def nlm_tv(model, image, sigma):
             field /= np.maximum(cv2.magnitude(*field) / radius, 1)
         before, high, t_before, t = high, primal(z), t, (1 + (1 + 4 * t * t) ** 0.5) / 2
         ahead = high + (t_before - 1) / t * (high - before)
-    high += _detail(model, low, recipe.patches.levels.index(sigma))
-    # With noise, c is so large that one step solves the constraint.
-    weight = (recipe.constraint.weight + recipe.constraint.per_variance * (sigma / 255) ** 2) / 4
-    return 255 * (high + adjoint(low - camera(high)) / (weight + 0.2))
+    # At this noise the recipe skips the constraint.
+    return 255 * (high + _detail(model, low, recipe.patches.levels.index(sigma)))

@@ -8,6 +8,8 @@ namespace sparsesr {
 namespace {
 
 constexpr std::size_t kBatch = 192;
+/// The lasso's last atoms cost the most and add the least.
+constexpr float kPatchTolerance = 0.15f;
 
 Rect bounds(const std::vector<Corner>& corners, int size) {
     Rect all{{corners[0].y, corners[0].y}, {corners[0].x, corners[0].x}};
@@ -18,7 +20,7 @@ Rect bounds(const std::vector<Corner>& corners, int size) {
 }  // namespace
 
 Codes PatchSettings::code(const Dictionary& dictionary, ConstRows signals) const {
-    return coder == lasso ? sparsesr::lasso(dictionary, signals, alpha, kLassoTolerance)
+    return coder == lasso ? sparsesr::lasso(dictionary, signals, alpha, kPatchTolerance)
                           : sparsesr::omp(dictionary, signals, sparsity);
 }
 

@@ -50,7 +50,7 @@ public:
                 conditions.is_coarse};
     }
 
-    int tile_width() const override { return 512; }
+    int tile_width() const override { return 672; }
     int reach() const override { return shape_.reach(); }
     int base_reach() const override { return 0; }
     void add_to(Plane& base, const Plane& low, Rect, Conditions conditions) const override {

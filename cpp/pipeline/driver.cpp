@@ -26,7 +26,7 @@ bool copies_samples(const Chain& chain) {
 
 std::vector<Rect> output_tiles(const Plan& plan, Rect output) {
     const Chain& first = plan.chains[0];
-    int most_scale = 1, width = 512;
+    int most_scale = 1, width = 672;
     for (const Chain& chain : plan.chains) {
         int scale = 1;
         for (const Chain::Pass& pass : chain.passes) {
@@ -44,7 +44,7 @@ std::vector<Rect> output_tiles(const Plan& plan, Rect output) {
     const bool is_light = only_interpolates(plan);
     return tiles_of(output,
                     side(is_light ? 96 : 288, is_light ? 160 : 640, first.from.height(), first.to.height()),
-                    side(width, is_light ? 640 : 1280, first.from.width(), first.to.width()));
+                    side(width, is_light ? 640 : 1344, first.from.width(), first.to.width()));
 }
 
 void render_group(const Plan& plan, const Source& source, const ImageView& output, int page,

@@ -153,10 +153,16 @@ Codes code_all(const Dictionary& dictionary, ConstRows signals, int capacity, So
     parallel_for(blocks.size(), [&](std::size_t block) {
         const int first = int(block) * kSignalsABlock;
         const auto part = signals.middleRows(first, std::min(kSignalsABlock, count - first));
-        const Matrix correlations = dictionary.correlate(part);
+        constexpr int kAtOnce = Dictionary::kSignalsAtOnce;
+        const Buffer<float> correlations(kAtOnce * dictionary.padded_size());
         ActiveSet active(dictionary, capacity);
         for (int signal = 0; signal < part.rows(); ++signal) {
-            solve(active, correlations.row(signal).data(), part.row(signal).squaredNorm());
+            if (signal % kAtOnce == 0)
+                dictionary.correlate(
+                    part.middleRows(signal, std::min<Eigen::Index>(kAtOnce, part.rows() - signal)),
+                    correlations.data());
+            solve(active, &correlations[signal % kAtOnce * dictionary.padded_size()],
+                  part.row(signal).squaredNorm());
             active.move_to(blocks[block]);
             if (capacity > 32 && signal % 8 == 7) cancellation_point();
         }

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/matrix.h"
+#include "core/simd.h"
 
 namespace sparsesr {
 
@@ -11,6 +12,7 @@ class Dictionary {
 public:
     /// Correlations are padded with zeros to a multiple of this.
     static constexpr int kPadding = 64;
+    static constexpr int kSignalsAtOnce = 6;
 
     explicit Dictionary(Matrix atoms);
 
@@ -18,11 +20,14 @@ public:
     int size() const { return int(atoms_.rows()); }
     int padded_size() const { return int(gram_.cols()); }
     const float* gram(int atom) const { return gram_.row(atom).data(); }
-    /// signals·atomsᵀ, padded.
-    Matrix correlate(ConstRows signals) const { return product(signals, transposed_); }
+    /// Writes signals·atomsᵀ, padded, for up to kSignalsAtOnce signals; `out` has room for that many rows.
+    /// A general product would pack the atoms anew each time, and needs blocks that overflow the cache.
+    void correlate(ConstRows signals, float* out) const;
 
 private:
-    Matrix atoms_, transposed_, gram_;
+    Matrix atoms_, gram_;
+    /// As [panel][element][two vectors of atoms].
+    std::vector<Vec> panels_;
 };
 
 /// Sparse codes, in compressed rows.

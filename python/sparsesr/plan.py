@@ -15,6 +15,8 @@ from .recipe import Recipe
 from .sampling import is_masked
 
 Size = tuple[int, int]
+#: From here on, the constraint would move a result by under a hundredth of its residual.
+_IDLE_WEIGHT = 100
 STAGES = ("noisy", "denoised", "base", "initial", "final")
 
 
@@ -74,7 +76,7 @@ def _chain(model: Model, recipe: Recipe, ratio: float, noise: Noise, role: str, 
     reached = STAGES.index(stage)
     noise = noise if recipe.handles_noise and reached > 0 else CLEAN
     weight = recipe.constraint.weight + recipe.constraint.per_variance * noise.sigma**2
-    constraint = weight if recipe.constrain and stage == "final" else None
+    constraint = weight if recipe.constrain and stage == "final" and weight < _IDLE_WEIGHT else None
     if recipe.constrain:
         noise = noise._replace(photon=0.0)  # the camera is linear in the samples, not in their roots
     if role == "chroma":

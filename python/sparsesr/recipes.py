@@ -19,6 +19,7 @@ BUILT_IN: dict[str, dict[str, Any]] = {
         "constrain": True,
         "patches": {"classifier": "direction", "step": 2, "levels": [0, 4, 10, 25]},
         "dictionaries": {"iterations": 3, "refits": 2},
+        "constraint": {"per_variance": 1e5},
     },
     "nlm-tv-paper": {
         "from": "nlm-tv",
@@ -27,6 +28,7 @@ BUILT_IN: dict[str, dict[str, Any]] = {
         "tv": {"weight": 0.001, "per_sigma": 0, "iterations": 100},
         "patches": {"alpha": 0.075, "step": 1, "flat": 0, "levels": [10]},
         "dictionaries": {"refits": 0},
+        "constraint": {"per_variance": 8000},
     },
     "zeyde": {
         "scales": [3],

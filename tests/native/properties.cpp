@@ -181,7 +181,7 @@ void lasso_meets_its_optimality_condition(Random& random) {
     const Codes codes = lasso(Dictionary(atoms), residuals, alpha, 1e-3f);
     for (int signal = 0; signal < codes.size(); ++signal)
         for (const auto [atom, code] : codes[signal]) residuals.row(signal) -= code * atoms.row(atom);
-    require(Dictionary(atoms).correlate(residuals).cwiseAbs().maxCoeff() < 1.02f * alpha,
+    require(product(residuals, Matrix(atoms.transpose())).cwiseAbs().maxCoeff() < 1.02f * alpha,
             "an atom still correlates");
 }
 
