@@ -44,6 +44,15 @@ SPARSESR_INLINE Vec max(Vec a, Vec b) { return packet::pmax(a.raw, b.raw); }
 SPARSESR_INLINE Vec min(Vec a, Vec b) { return packet::pmin(a.raw, b.raw); }
 SPARSESR_INLINE Vec abs(Vec a) { return packet::pabs(a.raw); }
 SPARSESR_INLINE Vec sqrt(Vec a) { return packet::psqrt(a.raw); }
+/// 1 / √a for a normal, positive a, to about 22 bits. Eigen's spends as long again on special values.
+SPARSESR_INLINE Vec inverse_sqrt(Vec a) {
+#if defined(EIGEN_VECTORIZE_AVX2) && !defined(EIGEN_VECTORIZE_AVX512)
+    const Vec guess = _mm256_rsqrt_ps(a.raw);
+    return guess * mul_add(a * guess, guess * -0.5f, 1.5f);
+#else
+    return packet::prsqrt(a.raw);
+#endif
+}
 /// `yes` in the lanes where a < b, else `no`.
 SPARSESR_INLINE Vec if_less(Vec a, Vec b, Vec yes, Vec no) {
     return packet::pselect(packet::pcmp_lt(a.raw, b.raw), yes.raw, no.raw);

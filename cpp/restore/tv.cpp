@@ -7,6 +7,9 @@
 namespace sparsesr {
 namespace {
 
+/// How many steps share a pass over the plane.
+constexpr int kMostSteps = 12;
+
 /// FISTA's sequence of momentum weights.
 class Momentum {
 public:
@@ -26,25 +29,28 @@ public:
         : radius_(std::max(radius, 1e-18f)),
           p_{field(rect), field(rect)},
           ahead_{field(rect), field(rect)},
-          rows_({{0, 2}, rect.x.grown(kLanes)}) {}
+          rows_({{0, 2 * kMostSteps}, rect.x.grown(kLanes)}) {}
 
-    /// A projected gradient step from the extrapolated field.
-    void step(const Plane& z, float momentum) {
-        cancellation_point();
-        float *row = rows_.row(0), *below = rows_.row(1);
-        primal_row(z, ahead_, 0, row);
-        for (int y = 0; y < z.height(); ++y, std::swap(row, below)) {
-            const bool is_last = y + 1 == z.height();
-            if (!is_last) primal_row(z, ahead_, y + 1, below);
-            step_row(y, z.width(), row, is_last ? row : below, momentum);
+    /// Projected gradient steps from the extrapolated field, one for each momentum. They run down the plane
+    /// together, each a row behind the last, so that the rows are fetched once.
+    void step(const Plane& z, const std::vector<float>& momenta) {
+        const int count = int(momenta.size()), height = z.height();
+        for (int front = 0; front < height + count - 1; ++front) {
+            if (front % 64 == 0) cancellation_point();
+            for (int k = std::max(front - height + 1, 0); k < std::min(front + 1, count); ++k) {
+                const int y = front - k;
+                float *row = rows_.row(2 * k + y % 2), *below = rows_.row(2 * k + 1 - y % 2);
+                if (y == 0) primal_row(z, ahead_, 0, row);
+                if (y + 1 < height) primal_row(z, ahead_, y + 1, below);
+                step_row(y, z.width(), row, y + 1 < height ? below : row, momenta[k]);
+            }
         }
     }
 
     Plane primal(const Plane& z) const {
         Plane result(z.rect());
         for (int y = 0; y < z.height(); ++y) {
-            primal_row(z, p_, y, rows_.row(0));
-            std::copy_n(rows_.row(0), z.width(), result.row(y));
+            primal_row(z, p_, y, result.row(y));
         }
         return result;
     }
@@ -74,7 +80,8 @@ private:
             const Vec here = Vec::load(row + x);
             const Vec along = mul_add(Vec::load(row + x + 1) - here, 0.125f, Vec::load(qx + x));
             const Vec down = mul_add(Vec::load(below + x) - here, 0.125f, Vec::load(qy + x));
-            const Vec shrink = radius / sqrt(max(mul_add(along, along, down * down), floor));
+            const Vec shrink =
+                radius * inverse_sqrt(min(max(mul_add(along, along, down * down), floor), 1e37f));
             const Vec new_x = along * shrink, new_y = down * shrink;
             mul_add(new_x - Vec::load(px + x), momentum, new_x).store(qx + x);
             mul_add(new_y - Vec::load(py + x), momentum, new_y).store(qy + x);
@@ -93,7 +100,11 @@ private:
 Plane tv_denoise(const Plane& noisy, float weight, int iterations) {
     DualField dual(noisy.rect(), weight / 2);
     Momentum momentum;
-    for (int iteration = 0; iteration < iterations; ++iteration) dual.step(noisy, momentum.next());
+    for (int done = 0; done < iterations; done += kMostSteps) {
+        std::vector<float> momenta(std::min(kMostSteps, iterations - done));
+        for (float& value : momenta) value = momentum.next();
+        dual.step(noisy, momenta);
+    }
     return dual.primal(noisy);
 }
 
@@ -110,7 +121,7 @@ Plane tv_reconstruct(const Plane& low, Plane start, const PlaneMap& camera, floa
         residual.pixels() = step * (low.pixels(residual.rect()) - residual.pixels());
         ahead.pixels() += adjoint(residual).pixels();
         // A long run needs a more exact step to settle.
-        for (int inner = std::min(2 + iteration / 32, 8); inner--;) dual.step(ahead, 0);
+        dual.step(ahead, std::vector<float>(std::min(2 + iteration / 32, 8)));
         Plane next = dual.primal(ahead);
         ahead.pixels() =
             next.pixels() + std::min(momentum.next(), kMostMomentum) * (next.pixels() - estimate.pixels());

@@ -11,7 +11,7 @@ inline constexpr int kTvReach = 8;
 ///
 ///     minimise ‖X − Y‖² + λ·Σ‖∇X‖
 ///
-/// with forward differences, which are zero at the last row and column. An iteration is one pass.
+/// with forward differences, which are zero at the last row and column.
 Plane tv_denoise(const Plane& noisy, float weight, int iterations);
 
 /// Reconstruction through a camera A = D·H, by FISTA from `start`:

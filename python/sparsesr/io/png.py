@@ -71,7 +71,7 @@ def write(file: BinaryIO, pictures: list[Picture], encoding: Encoding) -> None:
     # Enlarged pictures are smooth: after filtering, searching for matches gains little.
     options = imagecodecs.PNG
     data = memoryview(
-        imagecodecs.png_encode(pixels, level=1, strategy=options.STRATEGY.RLE, filter=options.FILTER.UP)
+        imagecodecs.png_encode(pixels, level=1, strategy=options.STRATEGY.RLE, filter=options.FILTER.PAETH)
     )
     file.write(data[:_HEADER_END])
     for kind, body in _metadata_chunks(picture, encoding.stamp):
