@@ -101,7 +101,7 @@ def try_once(folder, rng):
         except ValueError:
             continue
         if isinstance(loaded, Model):
-            describe(loaded), atom_sheet(loaded)
+            describe(loaded), loaded.scales and atom_sheet(loaded)
             assert upscale(IMAGE, 2, model=loaded, noise=rng.choice([0, 9])).shape == (18, 22, 3)
 
 

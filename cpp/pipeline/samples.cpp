@@ -182,6 +182,10 @@ Levels measure_levels(const ImageView& image, int band, std::optional<double> no
     constexpr double kInfinity = Extremes::kInfinity;
     const int width = image.rect.width();
     Extremes pixels, blocks;
+    // Not head() and tail(): Eigen 3.4.1 cannot take the maximum of those.
+    const auto shifted = [&](const Eigen::ArrayXd& row, int by) {
+        return Eigen::ArrayXd::Map(row.data() + by, width - 1);
+    };
     // In these, a hole is +∞ (`tops`) or −∞ (`bottoms`), which rules its blocks out.
     Eigen::ArrayXd tops(width), bottoms(width), tops_above, bottoms_above;
     with_type(image.type, [&]<class T>(T) {
@@ -198,11 +202,10 @@ Levels measure_levels(const ImageView& image, int band, std::optional<double> no
                 if (y > image.rect.y.begin && width > 1) {
                     tops_above = tops_above.max(tops);
                     bottoms_above = bottoms_above.min(bottoms);
-                    blocks.low = std::min(
-                        blocks.low, tops_above.head(width - 1).max(tops_above.tail(width - 1)).minCoeff());
-                    blocks.high =
-                        std::max(blocks.high,
-                                 bottoms_above.head(width - 1).min(bottoms_above.tail(width - 1)).maxCoeff());
+                    blocks.low =
+                        std::min(blocks.low, shifted(tops_above, 0).max(shifted(tops_above, 1)).minCoeff());
+                    blocks.high = std::max(
+                        blocks.high, shifted(bottoms_above, 0).min(shifted(bottoms_above, 1)).maxCoeff());
                 }
                 tops_above = tops;
                 bottoms_above = bottoms;
