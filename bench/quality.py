@@ -60,19 +60,9 @@ def stages(args):
 
 
 def short_products(args):
-    for model in ("fast", "best"):
-        upscaler = sparsesr.Upscaler(model=model, noise=0, data_range=255)
-        exact, short = (
-            scores(lambda low, up=upscaler, to=to: up(low.astype(to)), paths(args.data / "set5")).mean()
-            for to in ("f4", "u1")
-        )
-        yield Row(
-            f"{model}: what 16-bit products cost (dB)",
-            exact - short,
-            0.01,
-            f"{exact - short:.4f}",
-            is_ceiling=True,
-        )
+    upscaler, files = sparsesr.Upscaler(noise=0, data_range=255), paths(args.data / "set5")
+    cost = scores(lambda low: upscaler(np.float32(low)), files).mean() - scores(upscaler, files).mean()
+    yield Row("fast: what 16-bit products cost (dB)", cost, 0.01, f"{cost:.4f}", is_ceiling=True)
 
 
 def fine_tuning(args):

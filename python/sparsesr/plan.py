@@ -17,6 +17,8 @@ from .sampling import is_masked
 Size = tuple[int, int]
 #: From here on, the constraint would move a result by under a hundredth of its residual.
 _IDLE_WEIGHT = 100
+#: A deeper coder can amplify the rounding of 16-bit products past one 8-bit level.
+_MOST_COARSE_STEPS = 6
 STAGES = ("noisy", "denoised", "base", "initial", "final")
 
 
@@ -114,4 +116,5 @@ def make_plan(
         _chain(model, recipe, max(ratios), noise, role, stage)
         for noise, role in zip(calibration.noises, roles, strict=True)
     ]
-    return Plan(size, new_size, calibration.bands, tuple(chains), dtype.itemsize == 1)
+    is_coarse = dtype.itemsize == 1 and recipe.unrolled.steps <= _MOST_COARSE_STEPS
+    return Plan(size, new_size, calibration.bands, tuple(chains), is_coarse)
