@@ -8,8 +8,9 @@ namespace sparsesr {
 namespace {
 
 constexpr std::align_val_t kAlignment{64};
-#if defined(__SANITIZE_ADDRESS__)
-constexpr std::size_t kCacheBytes = 0;  // a reused block would hide overruns
+// A reused block would hide overruns; MinGW frees a thread's variables before it runs their destructors.
+#if defined(__SANITIZE_ADDRESS__) || defined(__MINGW32__)
+constexpr std::size_t kCacheBytes = 0;
 #else
 constexpr std::size_t kCacheBytes = std::size_t{24} << 20;
 #endif
@@ -50,6 +51,7 @@ void Recycle::operator()(void* block) const noexcept {
 }
 
 std::unique_ptr<void, Recycle> allocate(std::size_t bytes) {
+    if (bytes >= kCacheBytes) return {::operator new(bytes, kAlignment), Recycle{bytes}};
     Cache& own = cache;
     for (std::size_t i = own.count; i--;) {
         if (own.blocks[i].bytes < bytes || own.blocks[i].bytes > bytes + bytes / 2) continue;
