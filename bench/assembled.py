@@ -2,7 +2,7 @@
 
 import cv2
 import numpy as np
-import scipy.sparse
+import scipy.sparse.linalg
 import spams
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
@@ -41,11 +41,20 @@ def _sector(xx, yy, xy, count):
     return np.rint(np.arctan2(2 * xy, xx - yy) / (2 * np.pi) * count).astype(int) % count
 
 
-def _edge_classes(base, side, step, threshold):
+def direction_classes(features, side, step, count):
+    x, y = features[..., 0], features[..., 1]
+    return _sector(*(_window_sums(term, side, step) for term in (x * x, y * y, x * y)), count)
+
+
+def edge_map(base, threshold):
     x, y = (cv2.Sobel(base, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
     size = cv2.magnitude(x, y)
     peaks = [(size >= np.roll(size, 1, axis)) & (size > np.roll(size, -1, axis)) for axis in (0, 1)]
-    edges = np.float64((size > threshold) & np.where(abs(x) < abs(y), *peaks))
+    return (size > threshold) & np.where(abs(x) < abs(y), *peaks)
+
+
+def edge_classes(edges, side, step):
+    edges = np.float64(edges)
     rows, columns = np.indices(edges.shape)
     n, sx, sy, xx, yy, xy = (
         _window_sums(edges * term, side, step)
@@ -55,6 +64,16 @@ def _edge_classes(base, side, step, threshold):
     return np.where((n < 3) | (np.hypot(xx - yy, 2 * xy) < 0.3 * (xx + yy)), 4, _sector(xx, yy, -xy, 4))
 
 
+def average_patches(patches, step):
+    rows, columns, side, _ = patches.shape
+    total, count = np.zeros((2, (rows - 1) * step + side, (columns - 1) * step + side), np.float32)
+    for dy, dx in np.ndindex(side, side):
+        place = np.s_[dy : dy + rows * step : step, dx : dx + columns * step : step]
+        total[place] += patches[:, :, dy, dx]
+        count[place] += 1
+    return total / count
+
+
 def _detail(model, plane, level):
     settings, scale = model.recipe.patches, model.scales[0]
     zoom = scale if settings.features == "base" else 1
@@ -62,12 +81,9 @@ def _detail(model, plane, level):
     padded = np.pad(plane, margin * zoom, "edge")
     features = gradients(padded)
     if settings.classifier == "edge":
-        labels = _edge_classes(padded, side, step, settings.edge_threshold)
+        labels = edge_classes(edge_map(padded, settings.edge_threshold), side, step)
     else:
-        x, y = features[..., 0], features[..., 1]
-        labels = _sector(
-            *(_window_sums(term, side, step) for term in (x * x, y * y, x * y)), settings.directions
-        )
+        labels = direction_classes(features, side, step, settings.directions)
     signals = patch_rows(features, side, step)
     is_textured = np.einsum("ij,ij->i", signals, signals) > settings.flat**2 * signals.shape[1]
     if settings.components:
@@ -86,14 +102,9 @@ def _detail(model, plane, level):
             else spams_lasso(unit, np.float32(low), settings.alpha)
         )
         patches[chosen] = (codes @ np.float32(high)) * norms[chosen]
-    patches = patches.reshape(*labels.shape, side, side)
-    total, count = (np.zeros(np.multiply(padded.shape, scale // zoom), np.float32) for _ in range(2))
-    for dy, dx in np.ndindex(side, side):
-        place = np.s_[dy : dy + len(labels) * step : step, dx : dx + labels.shape[1] * step : step]
-        total[place] += patches[:, :, dy, dx]
-        count[place] += 1
-    inner = np.s_[margin * scale : -margin * scale, margin * scale : -margin * scale]
-    return total[inner] / count[inner]
+    average = average_patches(patches.reshape(*labels.shape, side, side), step)
+    first, (height, width) = margin * scale, np.multiply(plane.shape, scale // zoom)
+    return average[first : first + height, first : first + width]
 
 
 def _bicubic(plane, scale):
@@ -113,19 +124,33 @@ def _halving(count):
     return scipy.sparse.diags(1 / rows.sum(axis=1).A1) @ rows
 
 
-def nlm_tv(model, image, sigma):
-    recipe = model.recipe
-    low = (
-        np.float32(cv2.fastNlMeansDenoising(image, None, sigma * np.sqrt(2 * recipe.nlm.strength / 9), 3, 21))
-        / 255
-    )
-    down, across = map(_halving, low.shape)
+class Camera:
+    """Bicubic halving, as a sparse matrix for each axis."""
 
-    def camera(high):
-        return (across @ (down @ high).T).T
+    def __init__(self, low_shape):
+        self.down, self.across = map(_halving, low_shape)
 
-    def adjoint(residual):
-        return down.T @ (across.T @ residual.T).T
+    def __call__(self, high):
+        return (self.across @ (self.down @ high).T).T
+
+    def adjoint(self, low):
+        return self.down.T @ (self.across.T @ low.T).T
+
+
+def constrain(initial, observed, weight):
+    camera = Camera(observed.shape)
+    down, across = (axis @ axis.T for axis in (camera.down, camera.across))
+
+    def apply(vector):
+        return (across @ (down @ vector.reshape(observed.shape)).T).T.ravel() + weight * vector
+
+    operator = scipy.sparse.linalg.LinearOperator((observed.size,) * 2, apply, dtype=np.float32)
+    solution, _ = scipy.sparse.linalg.cg(operator, (observed - camera(initial)).ravel(), rtol=1e-4)
+    return initial + camera.adjoint(solution.reshape(observed.shape))
+
+
+def tv_reconstruct(low, weight, iterations):
+    camera = Camera(low.shape)
 
     def primal(z):
         return (
@@ -134,12 +159,14 @@ def nlm_tv(model, image, sigma):
             + np.diff(field[1], axis=1, prepend=np.float32(0))
         )
 
-    step = np.float32(1 / np.prod([abs(axis @ axis.T).sum(axis=1).max() for axis in (down, across)]))
-    radius = step * recipe.tv.per_sigma * sigma / 255 / 2
+    step = np.float32(
+        1 / np.prod([abs(axis @ axis.T).sum(axis=1).max() for axis in (camera.down, camera.across)])
+    )
+    radius = step * weight / 2
     high = ahead = _bicubic(low, 2)
     field, t = np.zeros((2, *high.shape), np.float32), 1
-    for _ in range(recipe.tv.iterations):
-        z = ahead + adjoint(step * (low - camera(ahead)))
+    for _ in range(iterations):
+        z = ahead + camera.adjoint(step * (low - camera(ahead)))
         for _ in range(2):
             x = primal(z)
             field[0, :-1] += np.diff(x, axis=0) / 8
@@ -147,5 +174,13 @@ def nlm_tv(model, image, sigma):
             field /= np.maximum(cv2.magnitude(*field) / radius, 1)
         before, high, t_before, t = high, primal(z), t, (1 + (1 + 4 * t * t) ** 0.5) / 2
         ahead = high + (t_before - 1) / t * (high - before)
+    return high
+
+
+def nlm_tv(model, image, sigma):
+    recipe = model.recipe
+    strength = sigma * np.sqrt(2 * recipe.nlm.strength / 9)
+    low = np.float32(cv2.fastNlMeansDenoising(image, None, strength, 3, 21)) / 255
+    high = tv_reconstruct(low, recipe.tv.per_sigma * sigma / 255, recipe.tv.iterations)
     # At this noise the recipe skips the constraint.
     return 255 * (high + _detail(model, low, recipe.patches.levels.index(sigma)))

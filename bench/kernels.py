@@ -175,36 +175,39 @@ def measures(args):
 
 def small_parts(args):
     high = np.float32(mosaic(args.data, 1080, 1920))
-    low = ops.camera(high, 2)
-    yield ratio(
-        "camera, 1920×1080",
-        seconds(partial(ops.camera, high, 2)),
-        seconds(partial(Image.fromarray(high).resize, (960, 540), Image.BICUBIC)),
-        2,
-        "Pillow",
-    )
-    yield ratio(
-        "gradient_features, 960×540",
-        seconds(partial(ops.gradient_features, low)),
-        seconds(partial(assembled.gradients, low)),
-        2,
-        "OpenCV",
-    )
-    edges, patches = (
-        ops.edge_map(low, 5),
-        np.lib.stride_tricks.sliding_window_view(low, (10, 10))[::4, ::4].copy(),
-    )
-    others = {
-        "camera_adjoint": partial(ops.camera_adjoint, low),
-        "constrain": partial(ops.constrain, high + 1, low),
-        "tv_reconstruct ×2, 40 iterations": partial(ops.tv_reconstruct, low, 2, 0.2),
-        "direction_classes": partial(ops.direction_classes, low),
-        "edge_map": partial(ops.edge_map, low, 5),
-        "edge_classes": partial(ops.edge_classes, edges),
-        "average_patches": partial(ops.average_patches, patches, 4),
-    }
-    for name, work in others.items():
-        yield Row(f"{name}, 960×540 (ms)", 1e3 * seconds(work, 0.3))
+    low, initial = ops.camera(high, 2), cv2.blur(high, (3, 3))
+    edges, camera = ops.edge_map(low, 5), assembled.Camera(low.shape)
+    patches = np.lib.stride_tricks.sliding_window_view(low, (10, 10))[::4, ::4].copy()
+    cases = [
+        (ops.camera, (high, 2), "Pillow", partial(Image.fromarray(high).resize, (960, 540), Image.BICUBIC)),
+        (ops.camera_adjoint, (low,), "SciPy", partial(camera.adjoint, low)),
+        (ops.constrain, (initial, low), "SciPy", partial(assembled.constrain, initial, low, 0.1)),
+        (
+            partial(ops.tv_reconstruct, iterations=10),
+            (low, 2, 0.2),
+            "SciPy and NumPy",
+            partial(assembled.tv_reconstruct, low, 0.2, 10),
+        ),
+        (ops.gradient_features, (low,), "OpenCV", partial(assembled.gradients, low)),
+        (
+            ops.direction_classes,
+            (low,),
+            "OpenCV and NumPy",
+            lambda: assembled.direction_classes(assembled.gradients(low), 5, 1, 12),
+        ),
+        (ops.edge_map, (low, 5), "OpenCV and NumPy", partial(assembled.edge_map, low, 5)),
+        (ops.edge_classes, (edges,), "OpenCV and NumPy", partial(assembled.edge_classes, edges, 9, 1)),
+        (ops.average_patches, (patches, 4), "NumPy", partial(assembled.average_patches, patches, 4)),
+    ]
+    for function, arguments, peer, theirs in cases:
+        name = getattr(function, "func", function).__name__
+        yield ratio(
+            f"{name}, 960×540 at the small size",
+            seconds(partial(function, *arguments), 0.5),
+            seconds(theirs, 0.5),
+            2,
+            peer,
+        )
 
 
 PARTS = [nl_means, tv, lasso, omp, learning, measures, small_parts]

@@ -11,7 +11,7 @@ std::unique_ptr<Detail> patch_detail(py::handle recipe, int scale, std::vector<M
                                      {},
                                      to_sigmas(recipe.attr("patches").attr("levels")),
                                      std::move(arrays[1])};
-    if (arrays.size() > 2) dictionaries.projection = arrays[2].transpose();
+    if (arrays.size() > 2) dictionaries.projection = Projection(arrays[2]);
     const Eigen::Index atoms = arrays[0].rows() / dictionaries.settings.classes;
     for (int label = 0; label < dictionaries.settings.classes; ++label)
         dictionaries.low.emplace_back(arrays[0].middleRows(label * atoms, atoms));
@@ -23,8 +23,11 @@ template <class Classify>
 py::array_t<int> classes(Rect image, int side, Classify classify) {
     py::array_t<int> labels({image.height() - side + 1, image.width() - side + 1});
     int* label = labels.mutable_data();
-    for (int y = 0; y + side <= image.height(); ++y)
-        for (int x = 0; x + side <= image.width(); ++x) *label++ = classify(y, x);
+    const Span xs{0, image.width() - side + 1};
+    for (int y = 0; y + side <= image.height(); ++y) {
+        const Labels row = classify(y, xs);
+        label = std::transform(&row[0], &row[xs.end], label, [](float value) { return int(value); });
+    }
     return labels;
 }
 
@@ -47,23 +50,32 @@ PatchSettings to_patches(py::handle recipe, int scale) {
 void bind_patches(py::module_& module) {
     module.def("patch_detail", &patch_detail);
     module.def("gradient_features", [](ConstRows image) {
-        const Plane plane = Plane::from(image);
-        return py::array_t<float>({plane.height(), plane.width(), Gradients::kFilters},
-                                  Gradients(plane, plane.rect()).at(0, 0));
+        const Plane padded = Plane::from(image, Gradients::kReach);
+        auto* values =
+            new Buffer<float>(Gradients(padded, padded.rect().grown(-Gradients::kReach)).release());
+        const py::capsule owner(values, [](void* held) { delete static_cast<Buffer<float>*>(held); });
+        return py::array_t<float>({image.rows(), image.cols(), Eigen::Index{Gradients::kFilters}},
+                                  values->data(), owner);
     });
     module.def("direction_classes", [](ConstRows image, int side, int count) {
-        const Plane plane = Plane::from(image);
-        const Gradients gradients(plane, plane.rect());
-        return classes(plane.rect(), side,
-                       [&](int y, int x) { return direction_class(gradients, y, x, side, count); });
+        const Plane padded = Plane::from(image, 1);
+        return classes(padded.rect().grown(-1), side,
+                       [&](int y, Span xs) { return direction_classes(padded, y, xs, side, count); });
     });
     module.def("edge_map", [](ConstRows image, float threshold) {
+        py::array_t<bool> result({image.rows(), image.cols()});
         const Plane plane = Plane::from(image);
-        return to_matrix(edge_map(plane, plane.rect(), threshold));
+        for (const Rect band : tiles_of(plane.rect(), 32, plane.width())) {
+            const Plane edges = edge_map(plane, band, threshold);
+            for (int y = 0; y < band.height(); ++y)
+                std::transform(edges.row(y), edges.row(y) + band.width(),
+                               result.mutable_data(band.y.begin + y), [](float edge) { return edge > 0; });
+        }
+        return result;
     });
     module.def("edge_classes", [](ConstRows edges, int side) {
         const Plane plane = Plane::from(edges);
-        return classes(plane.rect(), side, [&](int y, int x) { return edge_class(plane, y, x, side); });
+        return classes(plane.rect(), side, [&](int y, Span xs) { return edge_classes(plane, y, xs, side); });
     });
     module.def("average_patches", [](ConstRows patches, int rows, int columns, int side, int step) {
         const Rect whole = Rect::of_size((rows - 1) * step + side, (columns - 1) * step + side);

@@ -45,11 +45,9 @@ Chain to_chain(py::handle chain, Pair from, Pair to, bool is_coarse) {
     return result;
 }
 
-Plan to_plan(py::handle plan) {
+Plan to_plan(py::iterable chains, Pair from, Pair to, bool is_coarse) {
     Plan result;
-    for (const py::handle chain : plan.attr("chains"))
-        result.chains.push_back(to_chain(chain, field<Pair>(plan, "size"), field<Pair>(plan, "new_size"),
-                                         field<bool>(plan, "is_coarse")));
+    for (const py::handle chain : chains) result.chains.push_back(to_chain(chain, from, to, is_coarse));
     return result;
 }
 
@@ -117,18 +115,19 @@ void bind_pipeline(py::module_& module) {
     py::class_<NoiseEstimator>(module, "NoiseEstimator", py::module_local())
         .def(py::init<std::vector<Matrix>>());
 
-    module.def("render", [](py::handle plan, const py::array& image, std::optional<py::array> mask,
-                            Pair origin, const py::array& output, Pair output_origin, py::handle job) {
-        const Plan chains = to_plan(plan);
-        const Source source = to_source(plan.attr("bands"), image, mask, origin);
-        const ImageView view = to_view(output, output_origin);
-        compute(job, [&] { render(chains, source, view); });
-    });
-    module.def("source_of", [](py::handle plan, Pair rows, Pair columns) {
-        const Rect rect =
-            to_plan(plan).source_of({{rows.first, rows.second}, {columns.first, columns.second}});
-        return std::pair(Pair(rect.y.begin, rect.y.end), Pair(rect.x.begin, rect.x.end));
-    });
+    py::class_<Plan>(module, "Plan", py::module_local())
+        .def(py::init(&to_plan))
+        .def("render",
+             [](const Plan& plan, py::handle bands, const py::array& image, std::optional<py::array> mask,
+                Pair origin, const py::array& output, Pair output_origin, py::handle job) {
+                 const Source source = to_source(bands, image, mask, origin);
+                 const ImageView view = to_view(output, output_origin);
+                 compute(job, [&] { render(plan, source, view); });
+             })
+        .def("source_of", [](const Plan& plan, Pair rows, Pair columns) {
+            const Rect rect = plan.source_of({{rows.first, rows.second}, {columns.first, columns.second}});
+            return std::pair(Pair(rect.y.begin, rect.y.end), Pair(rect.x.begin, rect.x.end));
+        });
     module.def("measure_levels", [](const py::array& image, int band, std::optional<double> nodata) {
         const ImageView view = to_view(image);
         const py::gil_scoped_release no_gil;

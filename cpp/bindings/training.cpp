@@ -19,7 +19,8 @@ Descent make_descent(py::handle recipe, std::vector<Matrix> sets, std::uint64_t 
             {field<int>(descent, "steps"), field<int>(descent, "crops"), field<int>(descent, "side"),
              field<float>(descent, "rate"), field<float>(descent, "decay"), field<float>(descent, "sharing"),
              field<std::vector<float>>(descent, "noise_mix"), blurs,
-             field<std::vector<float>>(descent, "blur_mix"), seed}};
+             field<std::vector<float>>(descent, "blur_mix"), field<float>(descent, "stripes"),
+             field<float>(descent, "caution"), seed}};
 }
 
 std::vector<std::pair<float*, Eigen::Index>> state_of(Descent& descent) {
@@ -73,7 +74,7 @@ void bind_training(py::module_& module) {
              })
         .def("draw_pairs",
              [](CoupledTrainer& self, const Matrix& projection, py::handle job) {
-                 compute(job, [&] { self.draw_pairs(projection.transpose()); });
+                 compute(job, [&] { self.draw_pairs(Projection(projection)); });
              })
         .def("learn_class",
              [](CoupledTrainer& self, int label, py::handle job) {
@@ -83,7 +84,7 @@ void bind_training(py::module_& module) {
         .def("refit", [](CoupledTrainer& self, const Matrix& projection, const Matrix& low,
                          const Matrix& earlier, int level, int round, py::handle job) {
             return compute(job,
-                           [&] { return self.refit(projection.transpose(), low, earlier, level, round); });
+                           [&] { return self.refit(Projection(projection), low, earlier, level, round); });
         });
 
     module.def("train_estimator", [](py::iterable images, int samples, std::uint64_t seed, py::handle job) {

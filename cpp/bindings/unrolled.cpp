@@ -13,16 +13,16 @@ void bind_unrolled(py::module_& module) {
         const Coder coder = dynamic_cast<const UnrolledDetail&>(detail).coder({{sigma, to_noise_kind(kind)}});
         return std::pair(coder.weights(), coder.unit());
     });
-    module.def("coder_gradient",
-               [](py::handle unrolled, int scale, RowVector weights, ConstRows low, ConstRows detail) {
-                   const Coder coder(to_shape(unrolled, scale), std::move(weights), 0);
-                   Backward backward(coder.shape(), int(low.rows()));
-                   for (int lane = 0; lane < kLanes; ++lane)
-                       backward.set_crop(lane, Plane::from(low), Plane::from(detail));
-                   RowVector gradient(coder.shape().size());
-                   const float loss = backward.run(coder, gradient.data());
-                   return std::pair(loss, gradient);
-               });
+    module.def("coder_gradient", [](py::handle unrolled, int scale, RowVector weights, ConstRows low,
+                                    ConstRows detail, float caution) {
+        const Coder coder(to_shape(unrolled, scale), std::move(weights), 0);
+        Backward backward(coder.shape(), int(low.rows()), caution);
+        for (int lane = 0; lane < kLanes; ++lane)
+            backward.set_crop(lane, Plane::from(low), Plane::from(detail));
+        RowVector gradient(coder.shape().size());
+        const float loss = backward.run(coder, gradient.data());
+        return std::pair(loss, gradient);
+    });
 }
 
 }  // namespace sparsesr::bindings

@@ -35,9 +35,14 @@ Plane Plane::zeros(Rect rect) {
     return plane;
 }
 
-Plane Plane::from(ConstRows pixels) {
-    Plane plane(Rect::of_size(int(pixels.rows()), int(pixels.cols())));
-    plane.pixels() = pixels.array();
+Plane Plane::from(ConstRows pixels, int border) {
+    const Rect inner = Rect::of_size(int(pixels.rows()), int(pixels.cols()));
+    Plane plane(inner.grown(border));
+    for (int y = -border; y < inner.y.end + border; ++y) {
+        const float* row = pixels.row(inner.y.clamp(y)).data();
+        float* const middle = std::fill_n(plane.at(y, -border), border, row[0]);
+        std::fill_n(std::copy_n(row, inner.width(), middle), border, row[inner.width() - 1]);
+    }
     return plane;
 }
 

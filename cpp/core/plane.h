@@ -20,7 +20,8 @@ public:
           stride_(round_up(rect.width() + kLanes, 16)),
           data_(std::size_t(stride_) * rect.height()) {}
     static Plane zeros(Rect rect);
-    static Plane from(ConstRows pixels);
+    /// At the origin; over a `border` around it, the nearest pixel repeats.
+    static Plane from(ConstRows pixels, int border = 0);
 
     const Rect& rect() const { return rect_; }
     int height() const { return rect_.height(); }

@@ -59,6 +59,16 @@ SPARSESR_INLINE Vec if_less(Vec a, Vec b, Vec yes, Vec no) {
 }
 SPARSESR_INLINE bool any_equal(Vec a, Vec b) { return packet::predux_any(packet::pcmp_eq(a.raw, b.raw)); }
 SPARSESR_INLINE float sum(Vec a) { return packet::predux(a.raw); }
+/// Writes the sum of each of four vectors.
+SPARSESR_INLINE void store_sums(const Vec* four, float* to) {
+#if defined(EIGEN_VECTORIZE_AVX2) && !defined(EIGEN_VECTORIZE_AVX512)
+    const __m256 halves =
+        _mm256_hadd_ps(_mm256_hadd_ps(four[0].raw, four[1].raw), _mm256_hadd_ps(four[2].raw, four[3].raw));
+    _mm_storeu_ps(to, _mm_add_ps(_mm256_castps256_ps128(halves), _mm256_extractf128_ps(halves, 1)));
+#else
+    for (int i = 0; i < 4; ++i) to[i] = sum(four[i]);
+#endif
+}
 SPARSESR_INLINE float largest(Vec a) { return packet::predux_max(a.raw); }
 
 /// Transposes a square of kLanes × kLanes floats; the strides are in floats.
@@ -70,6 +80,13 @@ SPARSESR_INLINE void transpose(const float* from, std::ptrdiff_t from_stride, fl
     packet::ptranspose(block);
     SPARSESR_UNROLL
     for (int i = 0; i < kLanes; ++i) Vec(block.packet[i]).store(to + i * to_stride);
+}
+
+template <class T>
+SPARSESR_INLINE void prefetch(const T* values, std::ptrdiff_t count) {
+    constexpr std::ptrdiff_t kLine = 64;
+    for (std::ptrdiff_t at = 0; at < count * std::ptrdiff_t(sizeof(T)); at += kLine)
+        packet::prefetch(reinterpret_cast<const char*>(values) + at);
 }
 
 inline float* floats(Vec* vectors) { return reinterpret_cast<float*>(vectors); }

@@ -3,8 +3,9 @@
 namespace sparsesr {
 
 enum class NoiseKind {
+    /// Independent from pixel to pixel, or nearly so.
     white,
-    /// Grain that is correlated between neighbours, or that grows with brightness.
+    /// The coarse, uneven grain of a developed photograph.
     camera,
     /// Quantisation in 8 × 8 blocks; see kJpegSigma.
     jpeg,
@@ -15,8 +16,11 @@ inline constexpr int kNoiseKinds = 3;
 struct Noise {
     float sigma = 0;
     NoiseKind kind = NoiseKind::white;
-    /// The share of the variance that is in proportion to the brightness, whose mean is given.
+    /// σ holds at the brightness `mean`. A black level above 0 can take `photon` past 1.
     float photon = 0, mean = 1;
+
+    /// The variance at a brightness, over σ².
+    float variance_share(float brightness) const { return 1 - photon + photon * brightness / mean; }
 };
 
 /// The σ that stands for JPEG quality 50. It grows with the root of the quantisation step.

@@ -9,16 +9,24 @@ namespace {
 
 using Spectrum = Eigen::Array<float, 64, 1>;
 
-/// Bands by u + v: 1–2, 3–4, 5–6, 7–8, 9–10 and the rest. A row averages its band.
-const Eigen::Matrix<float, 6, 64, Eigen::RowMajor>& band_means() {
-    static const auto means = [] {
-        Eigen::Matrix<float, 6, 64, Eigen::RowMajor> rows =
-            Eigen::Matrix<float, 6, 64, Eigen::RowMajor>::Zero();
-        for (int i = 1; i < 64; ++i) rows(std::min((i / 8 + i % 8 - 1) / 2, 5), i) = 1;
+/// Each row averages some of the coefficients. The first six are bands by u + v: 1–2, 3–4, 5–6, 7–8, 9–10 and
+/// the rest. Then come the horizontal and the vertical detail, and the middle frequencies.
+using Means = Eigen::Matrix<float, 9, 64, Eigen::RowMajor>;
+constexpr int kHorizontal = 6, kVertical = 7, kMiddle = 8;
+
+const Means& means() {
+    static const Means all = [] {
+        Means rows = Means::Zero();
+        for (int i = 1; i < 64; ++i) {
+            const int u = i % 8, v = i / 8;
+            rows(std::min((u + v - 1) / 2, 5), i) = 1;
+            if (u + v > 2 && u != v) rows(u > v ? kHorizontal : kVertical, i) = 1;
+            rows(kMiddle, i) = u + v > 3 && u + v < 9;
+        }
         for (auto row : rows.rowwise()) row /= row.sum();
         return rows;
     }();
-    return means;
+    return all;
 }
 
 }  // namespace
@@ -47,9 +55,14 @@ void NoiseStatistics::add(const float* corner, std::ptrdiff_t stride) {
         const float* first = on_grid ? corner : corner + 4 * stride + 4;
         spectra[on_grid] = transform(block_at(first, stride).array() - *first, dct_basis());
         const Spectrum energy = Spectrum::Map(spectra[on_grid].data()).square();
-        for (int band = 0; band < kBands; ++band)
-            patch.values[on_grid * kBands + band] =
-                (band_means().row(band).transpose().array() * energy).sum();
+        const auto mean = [](int row, const Spectrum& values) {
+            return (means().row(row).transpose().array() * values).sum();
+        };
+        for (int band = 0; band < kBands; ++band) patch.values[on_grid * kBands + band] = mean(band, energy);
+        if (on_grid) continue;
+        patch.values[kLean] = (mean(kHorizontal, energy) + 1e-10f) / (mean(kVertical, energy) + 1e-10f);
+        patch.values[kPeak] =
+            mean(kMiddle, (energy * (1 / (mean(kMiddle, energy) + 1e-10f))).square()) / 3 + 0.1f;
     }
     if (!std::isfinite(patch.values.sum())) return;
     if (patch.values.head<kBands>().sum() < 1e-13f) {
@@ -57,6 +70,7 @@ void NoiseStatistics::add(const float* corner, std::ptrdiff_t stride) {
         return;
     }
     patch.values = (patch.values + 1e-10f).log() / 2;
+    patch.values[kLean] = std::min(std::abs(patch.values[kLean]), 3.f);
     patch.values[kBrightness] = corner[4 * stride + 4] + spectra[0](0, 0) / 8;
     patches_.push_back(patch);
     const Eigen::Array<float, 1, kBins> sizes =
@@ -69,84 +83,64 @@ void NoiseStatistics::add(const float* corner, std::ptrdiff_t stride) {
 /// From a histogram, because sorting would cost more than all the rest.
 std::vector<float> NoiseStatistics::quantiles(int column, std::initializer_list<float> shares) const {
     constexpr int kCells = 160;
-    const float lowest = column == kBrightness ? -0.5f : -12,
-                cell = column == kBrightness ? 2.f / kCells : 0.08f;
+    constexpr float kLowest = -12, kCell = 0.08f;
     std::array<int, kCells> counts{};
     for (const Patch& patch : patches_)
-        ++counts[int(std::clamp((patch.values[column] - lowest) * (1 / cell), 0.f, kCells - 1.f))];
+        ++counts[int(std::clamp((patch.values[column] - kLowest) * (1 / kCell), 0.f, kCells - 1.f))];
     std::vector<float> found;
     int index = 0, below = 0;
     for (const float share : shares) {
         const float rank = share * float(patches_.size());
         while (float(below + counts[index]) <= rank) below += counts[index++];
-        found.push_back(lowest + cell * (float(index) + (rank - float(below)) / float(counts[index])));
+        found.push_back(kLowest + kCell * (float(index) + (rank - float(below)) / float(counts[index])));
     }
     return found;
 }
 
-float NoiseStatistics::level() const { return quantiles(3, {0.3f})[0]; }
-
-float NoiseStatistics::mean_brightness() const {
-    float total = 0;
-    for (const Patch& patch : patches_) total += patch.values[kBrightness];
-    return total / float(patches_.size());
-}
-
-RowVector NoiseStatistics::features() const {
-    const float reference = level(), count = float(patches_.size());
-    std::vector<float> all{reference, std::log(count), float(flat_) / (float(flat_) + count)};
+NoiseStatistics::Summary NoiseStatistics::summary() const {
+    const float level = quantiles(3, {0.3f})[0], count = float(patches_.size());
+    std::vector<float> all{level, std::log(count), float(flat_) / (float(flat_) + count)};
     for (int column = 0; column < 2 * kBands; ++column)
         for (const float value : quantiles(column, {0.04f, 0.15f, 0.35f, 0.6f, 0.85f}))
-            all.push_back(value - reference);
+            all.push_back(value - level);
 
     // Mean amplitudes of the patches in each interval of one column.
     const auto add_means = [&](int column, const std::vector<float>& cuts, int first, int last) {
-        Eigen::Array<float, 16, 3> sums = Eigen::Array<float, 16, 3>::Zero();
+        Eigen::Array<float, kPatchFeatures, 3> sums = Eigen::Array<float, kPatchFeatures, 3>::Zero();
         Eigen::Array3f counts = Eigen::Array3f::Constant(1e-3f);
         for (const Patch& patch : patches_) {
             const int group = (patch.values[column] > cuts[0]) + (patch.values[column] > cuts[1]);
-            sums.col(group) += patch.values - reference;
+            sums.col(group) += patch.values - level;
             ++counts[group];
         }
         for (int group = 0; group < 3; ++group)
             for (int band = first; band < last; ++band) all.push_back(sums(band, group) / counts[group]);
     };
     add_means(0, quantiles(0, {0.15f, 0.5f}), 0, 2 * kBands);
-    const std::vector<float> brightness = quantiles(kBrightness, {0.25f, 0.75f});
-    const auto height = [](float value) { return std::log(std::clamp(value, 0.f, 1.f) + 0.01f); };
-    add_means(kBrightness, brightness, 1, kBands - 1);
-    all.insert(all.end(), {height(brightness[0]), height(brightness[1]), height(mean_brightness())});
+
+    Matrix patches(patches_.size(), kPatchFeatures);
+    for (int i = 0; i < patches.rows(); ++i) {
+        patches.row(i) = patches_[i].values.transpose();
+        patches.row(i).head<2 * kBands>() =
+            ((patches.row(i).head<2 * kBands>().array() - level) / 2).cwiseMax(-3.f);
+    }
+    Eigen::ArrayXf brightness = patches.col(kBrightness).cwiseMax(-1.f).cwiseMin(2.f);
+    const float mean = brightness.mean();
+    patches.col(kBrightness) = 3 * (brightness - 0.4f);
+    Eigen::ArrayXf sorted = brightness;
+    float* const rank = sorted.data() + sorted.size() / 25;
+    std::nth_element(sorted.data(), rank, sorted.data() + sorted.size());
+    const float dark = std::min(*rank, mean), rise = mean - dark + 0.002f;
+    // Photon noise is a straight line in this.
+    brightness = (((brightness - dark).max(0.f) + 0.002f) / rise).log() / 2;
+    patches.col(kBrightness + 1) = brightness;
+    add_means(kBrightness, {dark + rise / 2, mean + rise / 2}, 1, kBands - 2);
+    all.insert(all.end(), {std::log(std::max(dark, 0.f) + 0.004f), std::log(std::max(mean, 0.f) + 0.004f),
+                           std::log(rise)});
     for (int bin = 0; bin < kBins; ++bin)
         all.insert(all.end(),
                    {small_(0, bin) / (5 * count), std::log((small_(1, bin) + 3) / (small_(0, bin) + 3))});
-    return RowVector::Map(all.data(), all.size());
-}
-
-std::vector<Matrix> NoiseEstimator::activations(Matrix features) const {
-    std::vector<Matrix> values{std::move(features)};
-    for (const Matrix& layer : layers) {
-        Matrix next =
-            product(values.back(), layer.topRows(layer.rows() - 1)).rowwise() + layer.row(layer.rows() - 1);
-        if (&layer != &layers.back()) next = next.cwiseMax(0.f);
-        values.push_back(std::move(next));
-    }
-    return values;
-}
-
-Noise NoiseEstimator::operator()(const NoiseStatistics& statistics) const {
-    if (!statistics.is_enough()) return {};
-    const RowVector output = activations(statistics.features()).back();
-    const auto logits = output.head<1 + kNoiseKinds>().array();
-    const Eigen::Array<float, 1, 1 + kNoiseKinds> odds = (logits - logits.maxCoeff()).exp();
-    int kind = 0;
-    odds.tail<kNoiseKinds>().maxCoeff(&kind);
-    // Smoothing a clean image does more harm than leaving faint noise, so doubt lowers σ, down to 0.
-    const float trust = std::clamp((0.45f - odds[0] / odds.sum()) / 0.3f, 0.f, 1.f);
-    const float sigma = trust * std::exp(std::min(statistics.level() + output[1 + kNoiseKinds + kind], 1.f));
-    if (!(trust > 0.2f && sigma > 0)) return {};
-    const float photon = std::min(output[kOutputs - 1], 0.97f), mean = statistics.mean_brightness();
-    const bool is_photon = photon > 0.2f && mean > 0.3f * sigma && NoiseKind(kind) != NoiseKind::jpeg;
-    return is_photon ? Noise{sigma, NoiseKind(kind), photon, mean} : Noise{sigma, NoiseKind(kind)};
+    return {level, dark, mean, RowVector::Map(all.data(), all.size()), std::move(patches)};
 }
 
 }  // namespace sparsesr

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/plane.h"
-#include "imaging/noise.h"
 
 namespace sparsesr {
 
@@ -10,7 +9,7 @@ namespace sparsesr {
 class NoiseStatistics {
 public:
     /// A patch holds a block on the grid at its corner, and another 4 pixels further in.
-    static constexpr int kSide = 12, kMostPatches = 768, kFeatures = 126;
+    static constexpr int kSide = 12, kMostPatches = 768, kFeatures = 123, kPatchFeatures = 16;
 
     struct Site {
         int page;
@@ -23,18 +22,26 @@ public:
     void add(const float* corner, std::ptrdiff_t stride);
     /// With fewer patches, the image counts as clean.
     bool is_enough() const { return patches_.size() >= 4; }
-    /// The logarithm of a typical fine-scale amplitude; the features are relative to it.
-    float level() const;
-    RowVector features() const;
-    float mean_brightness() const;
+
+    struct Summary {
+        /// The logarithm of a typical fine-scale amplitude; the features are relative to it.
+        float level;
+        /// The brightness of nearly the darkest patch, and the mean.
+        float dark, mean;
+        RowVector features;
+        /// A row for each patch.
+        Matrix patches;
+    };
+    Summary summary() const;
 
 private:
     static constexpr int kBands = 6, kBins = 6;
     struct Patch {
-        /// Logarithms of the bands' amplitudes, off the grid and then on it, and the brightness.
-        Eigen::Array<float, 16, 1, Eigen::DontAlign> values;
+        /// Logarithms of the bands' amplitudes, off the grid and then on it; of the ratio of
+        /// horizontal to vertical detail; and of how few coefficients hold it. Then the brightness.
+        Eigen::Array<float, kPatchFeatures, 1, Eigen::DontAlign> values;
     };
-    static constexpr int kBrightness = 2 * kBands;
+    static constexpr int kLean = 2 * kBands, kPeak = kLean + 1, kBrightness = kPeak + 1;
 
     std::vector<float> quantiles(int column, std::initializer_list<float> shares) const;
 
@@ -42,17 +49,6 @@ private:
     /// How many low-frequency coefficients lie below each of a few sizes, off the grid and on it.
     Eigen::Array<float, 2, kBins> small_ = Eigen::Array<float, 2, kBins>::Zero();
     int flat_ = 0;
-};
-
-/// A small network on those statistics. It gives the odds of clean input and of each kind of noise, the σ
-/// for each kind, and the share of photon noise. Each layer has a row for each input, then one of biases.
-struct NoiseEstimator {
-    static constexpr int kOutputs = 2 + 2 * kNoiseKinds;
-    std::vector<Matrix> layers;
-
-    /// The input of each layer, and then the output.
-    std::vector<Matrix> activations(Matrix features) const;
-    Noise operator()(const NoiseStatistics& statistics) const;
 };
 
 }  // namespace sparsesr

@@ -118,6 +118,7 @@ AxisMap axis_map(const AxisKernel& kernel, Span from, Span to) {
 template <int kTaps>
 SPARSESR_INLINE Vec weighted_sum(const float* weights, int taps, const float* in, std::ptrdiff_t stride) {
     Vec total = Vec(weights[0]) * Vec::load(in);
+    SPARSESR_UNROLL
     for (int t = 1; t < (kTaps ? kTaps : taps); ++t)
         total = mul_add(weights[t], Vec::load(in + t * stride), total);
     return total;
@@ -176,6 +177,7 @@ template <class Function>
 Plane with_taps(int taps, Function function) {
     if (taps == 2) return function(std::integral_constant<int, 2>{});
     if (taps == 4) return function(std::integral_constant<int, 4>{});
+    if (taps == 7) return function(std::integral_constant<int, 7>{});
     if (taps == 8) return function(std::integral_constant<int, 8>{});
     return function(std::integral_constant<int, 0>{});
 }

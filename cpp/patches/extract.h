@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "patches/grid.h"
+#include "patches/projection.h"
 #include "sparse/dictionary.h"
 
 namespace sparsesr {
@@ -31,10 +32,6 @@ struct PatchSettings {
     Codes code(const Dictionary& dictionary, ConstRows signals) const;
 };
 
-struct Corner {
-    int y, x;
-};
-
 /// Patches of one class. Their features have unit length; `norms` holds what they had.
 struct PatchBatch {
     int label;
@@ -49,9 +46,8 @@ struct PatchPlanes {
 };
 
 /// Visits the patches at `corners`, class by class; training and enlarging both read patches through this.
-/// `projection` has a column for each component that is kept, or is empty.
 void extract_patches(const PatchSettings& settings, const PatchPlanes& planes,
-                     const std::vector<Corner>& corners, const Matrix& projection,
+                     const std::vector<Corner>& corners, const Projection& projection,
                      const std::function<void(PatchBatch&)>& visit);
 
 }  // namespace sparsesr

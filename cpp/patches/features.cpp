@@ -2,18 +2,18 @@
 
 namespace sparsesr {
 
-Gradients::Gradients(const Plane& plane, Rect region)
+Gradients::Gradients(const Plane& padded, Rect region)
     : region_(region), values_(std::size_t(region.area()) * kFilters) {
-    const Plane padded = plane.window(region.grown(kReach));
     const std::ptrdiff_t down = padded.stride();
-    float* out = values_.data();
-    for (int y = region.y.begin; y < region.y.end; ++y) {
-        const float* pixel = padded.at(y, region.x.begin);
-        for (int x = 0; x < region.width(); ++x, ++pixel) {
-            *out++ = pixel[1] - pixel[-1];
-            *out++ = pixel[down] - pixel[-down];
-            *out++ = (pixel[2] - pixel[0]) + (pixel[-2] - pixel[0]);
-            *out++ = (pixel[2 * down] - pixel[0]) + (pixel[-2 * down] - pixel[0]);
+    const int width = region.width();
+    for (int y = 0; y < region.height(); ++y) {
+        const float* __restrict const pixel = padded.at(region.y.begin + y, region.x.begin);
+        float* __restrict const out = &values_[std::ptrdiff_t(y) * width * kFilters];
+        for (std::ptrdiff_t x = 0; x < width; ++x) {
+            out[kFilters * x] = pixel[x + 1] - pixel[x - 1];
+            out[kFilters * x + 1] = pixel[x + down] - pixel[x - down];
+            out[kFilters * x + 2] = (pixel[x + 2] - pixel[x]) + (pixel[x - 2] - pixel[x]);
+            out[kFilters * x + 3] = (pixel[x + 2 * down] - pixel[x]) + (pixel[x - 2 * down] - pixel[x]);
         }
     }
 }

@@ -9,8 +9,8 @@ class Gradients {
 public:
     static constexpr int kFilters = 4, kReach = 2;
 
-    /// Over `region`; beyond the plane, its nearest pixel repeats.
-    Gradients(const Plane& plane, Rect region);
+    /// The plane must reach kReach beyond `region`.
+    Gradients(const Plane& padded, Rect region);
 
     /// A pixel's four values, followed by those of the pixels to its right.
     const float* at(int y, int x) const {
@@ -25,6 +25,14 @@ public:
                 Eigen::Array4f::Map(features) = Eigen::Array4f::Map(from + i * kFilters);
         }
     }
+    /// Whether the squares of those features sum to more than `energy`.
+    bool exceeds(int y, int x, int side, float energy) const {
+        for (int row = 0; row < side && energy >= 0; ++row)
+            energy -= RowVector::Map(at(y + row, x), side * kFilters).squaredNorm();
+        return energy < 0;
+    }
+    /// Gives up the values, as [y][x][filter].
+    Buffer<float> release() && { return std::move(values_); }
 
 private:
     Rect region_;

@@ -1,29 +1,81 @@
 #include "patches/orientation.h"
 
+#include <array>
 #include <numbers>
+#include <vector>
 
 namespace sparsesr {
 namespace {
 
-/// The sector of the leading eigenvector of [xx, xy; xy, yy].
-int sector(float xx, float yy, float xy, int count) {
-    const float turns = std::atan2(2 * xy, xx - yy) / (2 * std::numbers::pi_v<float>);
-    return std::isnan(turns) ? 0 : int(turns * float(count) + float(count) + 0.5f) % count;
-}
+/// Finds the sector of the leading eigenvector of [xx, xy; xy, yy], by the borders that twice its angle
+/// passes.
+class Sectors {
+public:
+    explicit Sectors(int count) : count_(float(count)) {
+        for (int border = 0; 2 * border + 1 < count; ++border) {
+            const double angle = (2 * border + 1) * std::numbers::pi / count;
+            borders_.push_back({float(std::cos(angle)), float(std::sin(angle))});
+        }
+    }
+
+    SPARSESR_INLINE Vec operator()(Vec xx, Vec yy, Vec xy) const {
+        const Vec along = xx - yy, across = abs(xy + xy);
+        Vec passed = 0.f;
+        for (const auto [cosine, sine] : borders_) passed += if_less(along * sine, across * cosine, 1.f, 0.f);
+        return if_less(xy, 0.f, if_less(0.f, passed, count_ - passed, 0.f), passed);
+    }
+
+private:
+    float count_;
+    std::vector<std::array<float, 2>> borders_;
+};
+
+/// Three sums down each column that a row of squares covers. `terms(x, row)` gives what a row adds.
+class ColumnSums {
+public:
+    template <class Terms>
+    ColumnSums(Span xs, int side, Terms terms)
+        : stride_(round_up(xs.size() + side, kLanes) + kLanes), sums_(Buffer<float>::zeros(3 * stride_)) {
+        for (int x = 0; x < xs.size() + side - 1; x += kLanes) {
+            std::array<Vec, 3> total = terms(xs.begin + x, 0);
+            for (int row = 1; row < side; ++row) {
+                const std::array<Vec, 3> more = terms(xs.begin + x, row);
+                for (int i = 0; i < 3; ++i) total[i] += more[i];
+            }
+            for (int i = 0; i < 3; ++i) total[i].store(&sums_[i * stride_ + x]);
+        }
+    }
+    SPARSESR_INLINE Vec operator()(int which, int column) const {
+        return Vec::load(&sums_[which * stride_ + column]);
+    }
+
+private:
+    std::ptrdiff_t stride_;
+    Buffer<float> sums_;
+};
 
 }  // namespace
 
-int direction_class(const Gradients& gradients, int y, int x, int side, int count) {
-    float xx = 0, yy = 0, xy = 0;
-    for (int row = 0; row < side; ++row) {
-        const float* gradient = gradients.at(y + row, x);
-        for (int i = 0; i < side; ++i, gradient += Gradients::kFilters) {
-            xx += gradient[0] * gradient[0];
-            yy += gradient[1] * gradient[1];
-            xy += gradient[0] * gradient[1];
+Labels direction_classes(const Plane& plane, int y, Span xs, int side, int count) {
+    const std::ptrdiff_t down = plane.stride();
+    const ColumnSums columns(xs, side, [&](int x, int row) {
+        const float* pixel = plane.at(y + row, x);
+        const Vec along = Vec::load(pixel + 1) - Vec::load(pixel - 1),
+                  across = Vec::load(pixel + down) - Vec::load(pixel - down);
+        return std::array{along * along, across * across, along * across};
+    });
+    const Sectors sector(count);
+    Labels labels(round_up(xs.size(), kLanes));
+    for (int x = 0; x < xs.size(); x += kLanes) {
+        Vec xx = 0.f, yy = 0.f, xy = 0.f;
+        for (int i = x; i < x + side; ++i) {
+            xx += columns(0, i);
+            yy += columns(1, i);
+            xy += columns(2, i);
         }
+        sector(xx, yy, xy).store(&labels[x]);
     }
-    return sector(xx, yy, xy, count);
+    return labels;
 }
 
 Plane edge_map(const Plane& plane, Rect region, float threshold) {
@@ -55,31 +107,32 @@ Plane edge_map(const Plane& plane, Rect region, float threshold) {
     return edges;
 }
 
-int edge_class(const Plane& edges, int y, int x, int side) {
+Labels edge_classes(const Plane& edges, int y, Span xs, int side) {
     constexpr float kLeastElongation = 0.3f;
-    Vec count = 0.f, sum_x = 0.f, sum_y = 0.f, sum_xx = 0.f, sum_yy = 0.f, sum_xy = 0.f;
-    for (int first = 0; first < side; first += kLanes) {
-        const Vec column = Vec::ramp() + float(first);
-        Vec pixels = 0.f, rows = 0.f, squares = 0.f;
-        for (int row = 0; row < side; ++row) {
-            const Vec edge = if_less(column, float(side), Vec::load(edges.at(y + row, x + first)), 0.f);
-            pixels += edge;
-            rows = mul_add(edge, float(row), rows);
-            squares = mul_add(edge, float(row * row), squares);
+    const ColumnSums columns(xs, side, [&](int x, int row) {
+        const Vec edge = Vec::load(edges.at(y + row, x));
+        return std::array{edge, edge * float(row), edge * float(row * row)};
+    });
+    const Sectors sector(kNoDirection);
+    Labels labels(round_up(xs.size(), kLanes));
+    for (int x = 0; x < xs.size(); x += kLanes) {
+        Vec n = 0.f, sum_x = 0.f, sum_y = 0.f, sum_xx = 0.f, sum_yy = 0.f, sum_xy = 0.f;
+        for (int i = 0; i < side; ++i) {
+            const Vec pixels = columns(0, x + i), rows = columns(1, x + i), column = float(i);
+            n += pixels;
+            sum_x = mul_add(pixels, column, sum_x);
+            sum_xx = mul_add(pixels, column * column, sum_xx);
+            sum_y += rows;
+            sum_xy = mul_add(rows, column, sum_xy);
+            sum_yy += columns(2, x + i);
         }
-        count += pixels;
-        sum_x += pixels * column;
-        sum_y += rows;
-        sum_xx += pixels * column * column;
-        sum_yy += squares;
-        sum_xy += rows * column;
+        const Vec xx = n * sum_xx - sum_x * sum_x, yy = n * sum_yy - sum_y * sum_y,
+                  xy = sum_x * sum_y - n * sum_xy;
+        const Vec elongation = sqrt((xx - yy) * (xx - yy) + 4.f * xy * xy), none = float(kNoDirection);
+        if_less(n, 3.f, none, if_less(elongation, kLeastElongation * (xx + yy), none, sector(xx, yy, xy)))
+            .store(&labels[x]);
     }
-    const float n = sum(count), sx = sum(sum_x), sy = sum(sum_y);
-    const float xx = n * sum(sum_xx) - sx * sx, yy = n * sum(sum_yy) - sy * sy,
-                xy = n * sum(sum_xy) - sx * sy;
-    if (n < 3 || std::sqrt((xx - yy) * (xx - yy) + 4 * xy * xy) < kLeastElongation * (xx + yy))
-        return kNoDirection;
-    return sector(xx, yy, -xy, kNoDirection);
+    return labels;
 }
 
 }  // namespace sparsesr

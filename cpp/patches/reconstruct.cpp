@@ -13,6 +13,8 @@ void CoupledDictionaries::add_detail(const Plane& input, Plane& base, Rect targe
     for (const int y : settings.grid.corners(region.y))
         for (const int x : columns) corners.push_back({y, x});
 
+    // Dₕ outgrows the cache, so its atoms are fetched a few patches early.
+    constexpr int kAhead = 3;
     Overlap overlap(settings.grid, settings.scale, region);
     RowVector patch(high.cols());
     extract_patches(settings, {input, base, base}, corners, projection, [&](PatchBatch& batch) {
@@ -21,6 +23,9 @@ void CoupledDictionaries::add_detail(const Plane& input, Plane& base, Rect targe
             return high.row((level * settings.classes + batch.label) * atoms + atom);
         };
         for (int i = 0; i < codes.size(); ++i) {
+            if (i + kAhead < codes.size())
+                for (const auto [atom, code] : codes[i + kAhead])
+                    prefetch(atom_at(upper, atom).data(), high.cols());
             patch.setZero();
             for (const auto [atom, code] : codes[i]) {
                 const float weight = code * batch.norms[i];

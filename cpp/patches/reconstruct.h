@@ -8,7 +8,7 @@ namespace sparsesr {
 /// on Dₗ; the same codes on Dₕ give its detail, and overlapping patches are averaged.
 struct CoupledDictionaries {
     PatchSettings settings;
-    Matrix projection;
+    Projection projection;
     std::vector<Dictionary> low;
     /// Dₕ is kept for each of these noise levels, and blended in between.
     std::vector<float> sigmas;

@@ -40,6 +40,8 @@ std::vector<Rect> output_tiles(const Plan& plan, Rect output) {
         const double ratio = double(to) / from;
         return std::max(1, int(ratio * std::min<double>(input, most / std::max<double>(ratio, most_scale))));
     };
+    if (std::all_of(plan.chains.begin(), plan.chains.end(), copies_samples))
+        return tiles_of(output, 512, 4096);
     // Interpolation has no halo to speak of, and does best in tiles that stay in the cache.
     const bool is_light = only_interpolates(plan);
     return tiles_of(output,
@@ -82,13 +84,13 @@ void render_group(const Plan& plan, const Source& source, const ImageView& outpu
         planes[i] = plan.chains[bands[i]](std::move(planes[i]), tile);
     if (mixes) merge_luma(planes[0], planes[1], planes[2]);
 
-    for (std::size_t i = 0; i < bands.size(); ++i) {
-        const bool is_alpha = source.is_alpha(bands[i]);
-        if (is_alpha) planes[i].pixels() = planes[i].pixels().max(0.f).min(1.f);
-        store(planes[i], {output, page, bands[i]}, source.levels[bands[i]],
-              is_alpha ? std::nullopt : source.nodata);
+    const bool is_alpha = source.is_alpha(bands[0]);
+    if (is_alpha) planes[0].pixels() = planes[0].pixels().max(0.f).min(1.f);
+    if (bands[0] > bands.back()) std::reverse(planes.begin(), planes.end());
+    const int lowest = std::min(bands[0], bands.back());
+    store(planes, {output, page, lowest}, &source.levels[lowest], is_alpha ? std::nullopt : source.nodata);
+    for (std::size_t i = 0; i < bands.size(); ++i)
         if (!holes[i].empty()) copy(page, {bands[i], bands[i] + 1}, tile, &holes[i]);
-    }
 }
 
 }  // namespace

@@ -71,11 +71,9 @@ void read_row(Band band, int y, Span columns, T* row) {
 }
 
 template <class T>
-void write_row(T* row, Band band, int y, Span columns) {
-    if (band.image.is_swapped) swap_bytes(row, columns.size());
-    copy_strided<sizeof(T)>(reinterpret_cast<char*>(row), sizeof(T),
-                            band.image.at(band.page, y, columns.begin, band.index), band.image.x_stride,
-                            columns.size());
+void interleave_three(const T* __restrict rows, std::ptrdiff_t width, T* __restrict pixels) {
+    for (std::ptrdiff_t x = 0; x < width; ++x)
+        for (int band = 0; band < 3; ++band) pixels[3 * x + band] = rows[band * width + x];
 }
 
 template <class T>
@@ -163,17 +161,35 @@ Plane load(Band band, Rect rect, Levels levels, std::optional<double> nodata) {
     return plane;
 }
 
-void store(const Plane& plane, Band band, Levels levels, std::optional<double> nodata) {
-    with_type(band.image.type, [&]<class T>(T) {
-        const Limits<T> limits(band.image.type);
-        const Buffer<T> samples(plane.width());
-        for (int y = 0; y < plane.height(); ++y) {
-            store_row(plane.row(y), plane.width(), levels, limits, samples.data());
-            for (int x = 0; nodata && x < plane.width(); ++x)
-                if (double(samples[x]) == *nodata)
-                    samples[x] =
-                        step_aside(samples[x], plane.row(y)[x] * levels.span + levels.offset, limits);
-            write_row(samples.data(), band, plane.rect().y.begin + y, plane.rect().x);
+void store(std::span<const Plane> planes, Band first, const Levels* levels, std::optional<double> nodata) {
+    const ImageView& image = first.image;
+    const Rect rect = planes[0].rect();
+    const int bands = int(planes.size()), width = rect.width();
+    with_type(image.type, [&]<class T>(T) {
+        const Limits<T> limits(image.type);
+        const bool is_packed =
+            bands == 3 && image.band_stride == sizeof(T) && image.x_stride == 3 * sizeof(T);
+        const Buffer<T> rows(2 * bands * width);
+        for (int y = 0; y < rect.height(); ++y) {
+            for (int band = 0; band < bands; ++band) {
+                const float* values = planes[band].row(y);
+                T* samples = &rows[band * width];
+                store_row(values, width, levels[band], limits, samples);
+                for (int x = 0; nodata && x < width; ++x)
+                    if (double(samples[x]) == *nodata)
+                        samples[x] = step_aside(samples[x],
+                                                values[x] * levels[band].span + levels[band].offset, limits);
+                if (image.is_swapped) swap_bytes(samples, width);
+                if (is_packed) continue;
+                copy_strided<sizeof(T)>(
+                    reinterpret_cast<char*>(samples), sizeof(T),
+                    image.at(first.page, rect.y.begin + y, rect.x.begin, first.index + band), image.x_stride,
+                    width);
+            }
+            if (!is_packed) continue;
+            interleave_three(rows.data(), width, &rows[3 * width]);
+            std::memcpy(image.at(first.page, rect.y.begin + y, rect.x.begin, first.index), &rows[3 * width],
+                        3 * width * sizeof(T));
         }
     });
 }

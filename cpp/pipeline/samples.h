@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <optional>
+#include <span>
 
 #include "core/plane.h"
 
@@ -48,8 +49,9 @@ struct Band {
 /// Samples that are not finite, or that equal `nodata`, come out as NaN.
 Plane load(Band band, Rect rect, Levels levels, std::optional<double> nodata);
 
+/// Writes consecutive bands, each with its levels.
 /// Integers round and saturate, floats stay finite, and no sample becomes `nodata`.
-void store(const Plane& plane, Band band, Levels levels, std::optional<double> nodata);
+void store(std::span<const Plane> planes, Band first, const Levels* levels, std::optional<double> nodata);
 
 /// Black and white: the extremes that a whole 2 × 2 block reaches, so that hot and dead pixels do not
 /// count. Where that leaves no span, single pixels count; a constant image has none.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "imaging/noise_statistics.h"
+#include "imaging/noise_estimator.h"
 #include "pipeline/source.h"
 
 namespace sparsesr {

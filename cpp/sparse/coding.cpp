@@ -2,86 +2,49 @@
 
 #include "core/buffer.h"
 #include "core/parallel.h"
-#include "core/simd.h"
+#include "sparse/residual.h"
 
 namespace sparsesr {
 namespace {
 
-constexpr int kSignalsABlock = 96;
+constexpr int kSignalsABlock = 192, kLongPursuit = 8;
 /// An atom this close to the span of the others adds nothing that float32 can resolve.
 constexpr double kDependent = 1e-6;
 
 /// The atoms that one signal uses, their codes, and the inverse of their Gram matrix.
 class ActiveSet {
 public:
-    struct Candidate {
-        int atom;
-        float correlation;
-    };
-
     ActiveSet(const Dictionary& dictionary, int capacity)
         : dictionary_(dictionary),
           stride_(round_up(capacity + 1, 4)),
           atoms_(stride_),
           codes_(stride_),
-          rows_(stride_),
+          overlaps_(stride_),
           projection_(stride_),
-          inverse_(std::size_t(stride_) * stride_),
-          correlations_(dictionary.padded_size()),
-          peaks_(dictionary.padded_size() / kGroupWidth) {}
+          inverse_(std::size_t(stride_) * stride_) {}
 
     int size() const { return size_; }
+    const int* atoms() const { return atoms_.data(); }
+    const float* codes() const { return codes_.data(); }
     float code(int slot) const { return codes_[slot]; }
     double projection(int slot) const { return projection_[slot]; }
-    bool holds(int atom) const {
-        return std::find(atoms_.data(), atoms_.data() + size_, atom) != atoms_.data() + size_;
-    }
-
-    /// The atom that correlates most with the residual, given the signal's own correlations.
-    Candidate strongest(const float* initial) {
-        const int groups = dictionary_.padded_size() / kGroupWidth, size = size_;
-        float* const correlations = correlations_.data();
-        const float *const *rows = rows_.data(), *codes = codes_.data();
-        Vec overall = 0.f;
-        for (int group = 0; group < groups; ++group) {
-            const int first = group * kGroupWidth;
-            Vec value[kGroup];
-            SPARSESR_UNROLL
-            for (int i = 0; i < kGroup; ++i) value[i] = Vec::load(initial + first + i * kLanes);
-            for (int slot = 0; slot < size; ++slot) {
-                const Vec code = -codes[slot];
-                SPARSESR_UNROLL
-                for (int i = 0; i < kGroup; ++i)
-                    value[i] = mul_add(code, Vec::load(rows[slot] + first + i * kLanes), value[i]);
-            }
-            Vec peak = 0.f;
-            SPARSESR_UNROLL
-            for (int i = 0; i < kGroup; ++i) {
-                value[i].store(correlations + first + i * kLanes);
-                peak = i ? max(peak, abs(value[i])) : abs(value[i]);
-            }
-            peaks_[group] = peak;
-            overall = max(overall, peak);
-        }
-        const float peak = largest(overall);
-        if (!(peak > 0)) return {0, 0};
-        int group = 0;
-        while (!any_equal(peaks_[group], peak)) ++group;
-        int atom = group * kGroupWidth;
-        while (!any_equal(abs(Vec::load(correlations + atom)), peak)) atom += kLanes;
-        while (std::abs(correlations[atom]) != peak) ++atom;
-        return atom < dictionary_.size() ? Candidate{atom, correlations[atom]} : Candidate{0, 0};
-    }
+    /// The squared length of the atom that was last projected.
+    double energy() const { return overlaps_[size_]; }
 
     /// Expresses an atom by the active ones, and returns the squared length of what is left of it.
     double project(int atom) {
         double* const projection = projection_.data();
-        const int width = round_up(size_ + 1, 4);
-        std::fill_n(projection, width, 0.0);
-        for (int slot = 0; slot < size_; ++slot)
-            add_scaled(projection, rows_[slot][atom], inverse_row(slot), size_);
-        double rest = dictionary_.gram(atom)[atom];
-        for (int slot = 0; slot < size_; ++slot) rest -= projection[slot] * rows_[slot][atom];
+        Eigen::Array4d::Map(projection + size_ / 4 * 4) = 0;
+        atoms_[size_] = atom;
+        dictionary_.inner_products(dictionary_.atom(atom), atoms_.data(), size_ + 1, overlaps_.data());
+        for (int first = 0; first < size_; first += 4) {
+            Eigen::Array4d total = Eigen::Array4d::Zero();
+            for (int slot = 0; slot < size_; ++slot)
+                total += double(overlaps_[slot]) * Eigen::Array4d::Map(inverse_row(slot) + first);
+            Eigen::Array4d::Map(projection + first) = total;
+        }
+        double rest = overlaps_[size_];
+        for (int slot = 0; slot < size_; ++slot) rest -= projection[slot] * overlaps_[slot];
         return rest;
     }
 
@@ -90,14 +53,13 @@ public:
         for (int slot = 0; slot < size_; ++slot) codes_[slot] -= float(amount * projection_[slot]);
     }
 
-    void add(int atom, double code, double rest) {
+    /// Takes the projected atom in.
+    void add(double code, double rest) {
         projection_[size_] = -1;
         std::fill_n(inverse_row(size_), round_up(size_ + 1, 4), 0.0);
         if (size_ % 4 == 0)
             for (int slot = 0; slot < size_; ++slot) std::fill_n(inverse_row(slot) + size_, 4, 0.0);
-        atoms_[size_] = atom;
-        codes_[size_] = float(code);
-        rows_[size_++] = dictionary_.gram(atom);
+        codes_[size_++] = float(code);
         const double scale = 1 / rest;
         for (int slot = 0; slot < size_; ++slot)
             add_scaled(inverse_row(slot), projection_[slot] * scale, projection_.data(), size_);
@@ -116,7 +78,6 @@ public:
         }
         atoms_[gone] = atoms_[last];
         codes_[gone] = codes_[last];
-        rows_[gone] = rows_[last];
     }
 
     /// Appends the codes as a row, and starts afresh.
@@ -127,8 +88,6 @@ public:
     }
 
 private:
-    static constexpr int kGroup = std::min(8, Dictionary::kPadding / kLanes), kGroupWidth = kGroup * kLanes;
-
     /// Rows are padded with zeros to a multiple of 4.
     static void add_scaled(double* to, double factor, const double* from, int count) {
         for (int i = 0; i < count; i += 4)
@@ -139,32 +98,71 @@ private:
     const Dictionary& dictionary_;
     int stride_, size_ = 0;
     Buffer<int> atoms_;
-    Buffer<float> codes_;
-    Buffer<const float*> rows_;
+    Buffer<float> codes_, overlaps_;
     Buffer<double> projection_, inverse_;
-    Buffer<float> correlations_;
-    Buffer<Vec> peaks_;
 };
 
-template <class Solve>
-Codes code_all(const Dictionary& dictionary, ConstRows signals, int capacity, Solve solve) {
-    const int count = int(signals.rows());
+/// One signal's coding, under way.
+struct Pursuit {
+    ActiveSet active;
+    ResidualSearch search;
+    /// Of the residual; only OMP keeps it.
+    double energy = 0;
+    int steps = 0;
+};
+
+/// Lets signals take their steps in turn, so that what one needs next arrives from memory while the others
+/// work. `step(pursuit, candidate)` takes an atom in, and returns whether to go on.
+template <class Step>
+void pursue(const Dictionary& dictionary, Pursuit* pursuits, int count, float least, Step step) {
+    Pursuit* going[Dictionary::kSignalsAtOnce];
+    for (int i = 0; i < count; ++i) going[i] = pursuits + i;
+    while (count) {
+        for (int i = 0; i < count; ++i) {
+            const ActiveSet& active = going[i]->active;
+            going[i]->search.shortlist(active.atoms(), active.codes(), active.size(), least);
+        }
+        int left = 0;
+        for (int i = 0; i < count; ++i) {
+            const Candidate best = going[i]->search.strongest();
+            if (best.correlation == 0 || !step(*going[i], best)) continue;
+            prefetch(dictionary.gram(best.atom), dictionary.groups() * Dictionary::kGroup);
+            going[left++] = going[i];
+        }
+        count = left;
+    }
+}
+
+template <class Step>
+Codes code_all(const Dictionary& dictionary, ConstRows signals, int capacity, float least, Step step) {
+    constexpr int kAtOnce = Dictionary::kSignalsAtOnce;
+    const int count = int(signals.rows()), width = dictionary.groups() * Dictionary::kGroup;
+    std::array<float, kAtOnce> ranges;
+    ranges.fill(Dictionary::kSignalRange);
     std::vector<Codes> blocks(ceil_div(count, kSignalsABlock));
     parallel_for(blocks.size(), [&](std::size_t block) {
-        const int first = int(block) * kSignalsABlock;
-        const auto part = signals.middleRows(first, std::min(kSignalsABlock, count - first));
-        constexpr int kAtOnce = Dictionary::kSignalsAtOnce;
-        const Buffer<float> correlations(kAtOnce * dictionary.padded_size());
-        ActiveSet active(dictionary, capacity);
-        for (int signal = 0; signal < part.rows(); ++signal) {
-            if (signal % kAtOnce == 0)
-                dictionary.correlate(
-                    part.middleRows(signal, std::min<Eigen::Index>(kAtOnce, part.rows() - signal)),
-                    correlations.data());
-            solve(active, &correlations[signal % kAtOnce * dictionary.padded_size()],
-                  part.row(signal).squaredNorm());
-            active.move_to(blocks[block]);
-            if (capacity > 32 && signal % 8 == 7) cancellation_point();
+        const int begin = int(block) * kSignalsABlock, end = std::min(begin + kSignalsABlock, count);
+        const Buffer<Shorts> rough(kAtOnce * width), scratch = ResidualSearch::scratch(dictionary);
+        // A long pursuit needs the first-level cache to itself.
+        const int together = capacity > kLongPursuit ? 1 : kAtOnce;
+        std::vector<Pursuit> pursuits;
+        pursuits.reserve(together);
+        for (int i = 0; i < together; ++i)
+            pursuits.push_back({{dictionary, capacity}, {dictionary, scratch.data()}});
+        blocks[block].entries.reserve((end - begin) * std::min(capacity, 8));
+        for (int first = begin; first < end; first += together) {
+            const int row = (first - begin) % kAtOnce, live = std::min(together, end - first);
+            if (row == 0)
+                dictionary.correlate(signals.middleRows(first, std::min(kAtOnce, end - first)), ranges.data(),
+                                     rough.data());
+            for (int i = 0; i < live; ++i) {
+                pursuits[i].energy =
+                    pursuits[i].search.start(signals.row(first + i).data(), &rough[(row + i) * width]);
+                pursuits[i].steps = 0;
+            }
+            pursue(dictionary, pursuits.data(), live, least, step);
+            for (int i = 0; i < live; ++i) pursuits[i].active.move_to(blocks[block]);
+            if (capacity > 32) cancellation_point();
         }
     });
     Codes codes;
@@ -172,16 +170,15 @@ Codes code_all(const Dictionary& dictionary, ConstRows signals, int capacity, So
     return codes;
 }
 
-int rank_bound(const Dictionary& dictionary) {
-    return std::min(dictionary.size(), int(dictionary.atoms().cols()));
-}
+int rank_bound(const Dictionary& dictionary) { return std::min(dictionary.size(), dictionary.length()); }
 
 /// Raises an atom's code until its correlation has fallen by `excess`, dropping the atoms whose codes
 /// reach zero on the way. Returns false if the atom cannot enter.
-bool enter(ActiveSet& active, ActiveSet::Candidate candidate, double excess, int capacity, double length) {
+bool enter(ActiveSet& active, Candidate candidate, double excess, int capacity) {
     const double sign = candidate.correlation > 0 ? 1 : -1;
     for (double code = 0;;) {
-        const double rest = std::max(active.project(candidate.atom), kDependent * length);
+        const double left = active.project(candidate.atom),
+                     rest = std::max(left, kDependent * active.energy());
         double step = excess / rest;
         int leaving = -1;
         for (int slot = 0; slot < active.size(); ++slot) {
@@ -194,7 +191,7 @@ bool enter(ActiveSet& active, ActiveSet::Candidate candidate, double excess, int
         active.give_way(sign * step);
         code += sign * step;
         if (leaving < 0) {
-            active.add(candidate.atom, code, rest);
+            active.add(code, rest);
             return true;
         }
         excess -= step * rest;
@@ -206,33 +203,25 @@ bool enter(ActiveSet& active, ActiveSet::Candidate candidate, double excess, int
 
 Codes omp(const Dictionary& dictionary, ConstRows signals, int sparsity, float error) {
     const int capacity = std::min(sparsity, rank_bound(dictionary));
-    return code_all(dictionary, signals, capacity,
-                    [&](ActiveSet& active, const float* correlations, double energy) {
-                        const double negligible = 1e-12 * energy;
-                        while (active.size() < capacity && energy > error) {
-                            const auto [atom, correlation] = active.strongest(correlations);
-                            if (double(correlation) * correlation <= negligible) return;
-                            const double rest = active.project(atom);
-                            if (!(rest > kDependent)) return;
-                            active.give_way(correlation / rest);
-                            active.add(atom, correlation / rest, rest);
-                            energy -= correlation * (correlation / rest);
-                        }
-                    });
+    return code_all(dictionary, signals, capacity, 0, [&](Pursuit& pursuit, Candidate best) {
+        ActiveSet& active = pursuit.active;
+        const double rest = active.project(best.atom), code = best.correlation / rest;
+        if (!(pursuit.energy > error && rest > kDependent)) return false;
+        active.give_way(code);
+        active.add(code, rest);
+        pursuit.energy -= best.correlation * code;
+        return active.size() < capacity && pursuit.energy > error;
+    });
 }
 
 Codes lasso(const Dictionary& dictionary, ConstRows signals, float alpha, float tolerance) {
     const int capacity = rank_bound(dictionary);
-    return code_all(dictionary, signals, capacity, [&](ActiveSet& active, const float* correlations, double) {
-        // The bound only guards against cycles from rounding.
-        for (int round = 0; round < 20 * capacity; ++round) {
-            const ActiveSet::Candidate best = active.strongest(correlations);
-            const float strength = std::abs(best.correlation);
-            if (strength <= alpha * (1 + tolerance) || active.holds(best.atom)) return;
-            if (!enter(active, best, strength - alpha, capacity, dictionary.gram(best.atom)[best.atom]))
-                return;
-        }
-    });
+    return code_all(dictionary, signals, capacity, alpha * (1 + tolerance),
+                    [&](Pursuit& pursuit, Candidate best) {
+                        // The bound on the steps only guards against cycles from rounding.
+                        return enter(pursuit.active, best, std::abs(best.correlation) - alpha, capacity) &&
+                               ++pursuit.steps < 20 * capacity;
+                    });
 }
 
 }  // namespace sparsesr

@@ -58,7 +58,7 @@ void renew_atoms(Matrix& atoms, const Dictionary& before, const std::vector<floa
                       [&](int a, int b) { return std::pair(errors[a], b) > std::pair(errors[b], a); });
     std::ptrdiff_t used = 0;
     for (int atom = 0; atom < atoms.rows() && used < count; ++atom) {
-        const bool repeats = atom && RowVector::Map(before.gram(atom), atom).cwiseAbs().maxCoeff() > 0.995f;
+        const bool repeats = before.likeness_to_earlier(atom) > 0.995f;
         const float gain = errors[worst[used]];
         if ((repeats || energies[atom] < gain) && gain > 1e-30f)
             atoms.row(atom) = residuals.row(worst[used++]).normalized();

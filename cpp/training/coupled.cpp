@@ -14,7 +14,7 @@ constexpr float kFaint = 0.006f;
 
 }  // namespace
 
-void CoupledTrainer::visit_patches(const Matrix& projection, int level, double count, float flat,
+void CoupledTrainer::visit_patches(const Projection& projection, int level, double count, float flat,
                                    std::uint64_t stream, const CoupledDictionaries* earlier,
                                    const Visit& visit) const {
     const int scale = patches_.scale, size = patches_.grid.size, side = patches_.high_side();
@@ -73,7 +73,7 @@ Matrix CoupledTrainer::learn_projection() const {
     return eigenvectors(moments).topRows(settings_.components);
 }
 
-void CoupledTrainer::draw_pairs(const Matrix& projection) {
+void CoupledTrainer::draw_pairs(const Projection& projection) {
     signals_.assign(patches_.classes, {});
     feature_length_ = 0;
     std::vector<std::size_t> seen(patches_.classes);
@@ -121,8 +121,8 @@ CoupledTrainer::Pair CoupledTrainer::learn_class(int label) const {
             std::move(learned.errors)};
 }
 
-Matrix CoupledTrainer::refit(const Matrix& projection, const Matrix& low, const Matrix& earlier, int level,
-                             int round) const {
+Matrix CoupledTrainer::refit(const Projection& projection, const Matrix& low, const Matrix& earlier,
+                             int level, int round) const {
     using Sums = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
     const int atoms = settings_.atoms, classes = patches_.classes,
               length = patches_.high_side() * patches_.high_side();

@@ -29,7 +29,7 @@ public:
     /// The leading principal components of the features, as rows.
     Matrix learn_projection() const;
     /// Draws each class's pairs, at all noise levels.
-    void draw_pairs(const Matrix& projection);
+    void draw_pairs(const Projection& projection);
 
     struct Pair {
         /// `high` is empty unless the training is joint.
@@ -41,15 +41,15 @@ public:
     /// Dₕ of all classes for one noise level, by ridge regression on the codes that Dₗ alone gives.
     /// Given an `earlier` Dₕ, it fits what that still lacks once its patches are averaged, and returns the
     /// sum. Averaging weakens each patch, which a fit to single patches cannot know.
-    Matrix refit(const Matrix& projection, const Matrix& low, const Matrix& earlier, int level,
+    Matrix refit(const Projection& projection, const Matrix& low, const Matrix& earlier, int level,
                  int round) const;
 
 private:
     using Visit = std::function<void(PatchBatch&, const Matrix& details)>;
     /// About `count` patches over all images, at one noise level or, for −1, at each in turn.
     /// Their details are what the base lacks, after `earlier` has added its own.
-    void visit_patches(const Matrix& projection, int level, double count, float flat, std::uint64_t stream,
-                       const CoupledDictionaries* earlier, const Visit& visit) const;
+    void visit_patches(const Projection& projection, int level, double count, float flat,
+                       std::uint64_t stream, const CoupledDictionaries* earlier, const Visit& visit) const;
     /// What balances the two halves of a joint signal.
     float detail_weight(Eigen::Index features) const {
         return std::sqrt(float(features)) / float(patches_.high_side());

@@ -27,35 +27,47 @@ void compress(Plane& plane, float coarseness) {
     plane.pixels() = padded.pixels(plane.rect());
 }
 
-Plane grain(Rect rect, float width, Random& random) {
-    Plane noise = gaussian_blur(white_noise(rect, random), width);
-    noise.pixels() /= std::sqrt(noise.pixels().square().mean());
-    return noise;
+Plane normalised(Plane plane) {
+    plane.pixels() /= std::sqrt(plane.pixels().square().mean());
+    return plane;
 }
 
-float add_camera_noise(Plane& plane, float sigma, Random& random) {
-    // A scanning microscope's grain is fine; demosaicking and a camera's own filters make it coarse,
-    // and keep it faint.
-    const bool is_fine = random.chance(sigma > 0.04f ? 0.65f : 0.25f);
-    Plane noise =
-        grain(plane.rect(), is_fine ? random.uniform(0.2f, 0.5f) : random.uniform(0.35f, 0.8f), random);
-    if (!is_fine) {
-        const float blotches = random.uniform(0.1f, 0.55f);
-        noise.pixels() = std::sqrt(1 - blotches) * noise.pixels() +
-                         std::sqrt(blotches) * grain(plane.rect(), random.uniform(1, 3), random).pixels();
-    }
-    // Photon noise grows with the light; after a tone curve, it is strongest in the shadows instead.
-    const bool is_linear = is_fine || random.chance(0.15f);
-    const float share = is_fine ? std::min(random.uniform(0.4f, 1.3f), 1.f) : random.uniform(0, 0.9f);
-    constexpr float kDarkLight = 0.002f;
-    Plane variance(plane.rect());
-    variance.pixels() = plane.pixels().max(0.f).min(1.f);
-    if (!is_linear) variance.pixels() = (1 - variance.pixels()).square();
-    variance.pixels() += kDarkLight;
-    const float mean = variance.pixels().mean();
-    plane.pixels() += sigma * noise.pixels() * (1 - share + share / mean * variance.pixels()).sqrt();
-    if (random.chance(is_fine ? 0.05f : 0.45f)) compress(plane, random.log_uniform(0.05f, 0.7f));
-    return is_linear ? share * (1 - kDarkLight / mean) : 0;
+/// Demosaicking blurs a sensor's noise, sharpening lifts its middle frequencies, and the camera's own
+/// filters leave blotches and specks.
+Plane camera_grain(Rect rect, Random& random) {
+    const Plane sensor = white_noise(rect, random);
+    Plane grain = normalised(gaussian_blur(sensor, random.uniform(0.45f, 0.95f)));
+    const Plane wide = gaussian_blur(grain, random.log_uniform(0.9f, 3));
+    grain.pixels() += random.uniform(-0.6f, 1.2f) * wide.pixels() + random.uniform(0, 0.2f) * sensor.pixels();
+    if (random.chance(0.3f)) grain.pixels() *= 1 + random.uniform(0, 0.6f) * grain.pixels().abs();
+    return normalised(std::move(grain));
+}
+
+/// How strong a developed photograph's grain is at each pixel, with a mean square of 1.
+Plane camera_strength(const Plane& picture, Random& random) {
+    const Plane smooth = gaussian_blur(picture, 1.2f);
+    Plane busy(picture.rect()), strength(picture.rect());
+    busy.pixels() = (picture.pixels() - smooth.pixels()).abs();
+    busy = gaussian_blur(busy, 1.5f);
+    const auto light = smooth.pixels().max(0.f).min(1.f).sqrt();
+    // A tone curve makes it peak in the middle tones, and it differs between surfaces with their colours.
+    const float peak = random.uniform(0.2f, 0.75f), width = random.log_uniform(0.25f, 1);
+    const float ripple = random.uniform(0, 0.3f), pace = random.uniform(5, 25), phase = random.uniform(0, 7);
+    // The camera denoises flat parts harder than detail.
+    const float kept = random.chance(0.3f) ? 0 : random.log_uniform(0.3f, 4);
+    const float knee = random.log_uniform(0.004f, 0.04f);
+    strength.pixels() = (1 + ripple * (pace * light + phase).sin()) /
+                        (1 + ((light - peak) / width).square()) *
+                        (1 + kept * busy.pixels() / (busy.pixels() + knee));
+    return normalised(std::move(strength));
+}
+
+/// Close to a Poisson count with this mean, less the mean, from a normal number.
+float photon_deviate(float mean, float normal) {
+    if (mean > 12) return std::sqrt(mean) * normal + (normal * normal - 1) / 6;
+    float rest = std::min(std::erfc(-normal * 0.70710678f) / 2, 0.99999f), term = std::exp(-mean), count = 0;
+    while ((rest -= term) > 0 && count < 40) term *= mean / ++count;
+    return count - mean;
 }
 
 }  // namespace
@@ -80,14 +92,50 @@ Plane white_noise(Rect rect, Random& random) {
     return noise;
 }
 
-float add_noise(Plane& plane, Noise noise, Random& random) {
-    if (noise.sigma == 0) return 0;
-    if (noise.kind == NoiseKind::camera) return add_camera_noise(plane, noise.sigma, random);
-    if (noise.kind == NoiseKind::jpeg)
-        compress(plane, std::pow(noise.sigma / kJpegSigma, 2.f));
-    else
+void add_noise(Plane& plane, Noise noise, Random& random) {
+    if (noise.sigma == 0) return;
+    if (noise.kind == NoiseKind::jpeg) return compress(plane, std::pow(noise.sigma / kJpegSigma, 2.f));
+    if (noise.kind == NoiseKind::white) {
         plane.pixels() += noise.sigma * white_noise(plane.rect(), random).pixels();
-    return 0;
+        return;
+    }
+    const Plane strength = camera_strength(plane, random);
+    plane.pixels() += noise.sigma * strength.pixels() * camera_grain(plane.rect(), random).pixels();
+    if (random.chance(0.5f)) compress(plane, random.log_uniform(0.04f, 0.5f));
+}
+
+Noise add_photon_noise(Plane& plane, float photon, Random& random) {
+    plane.pixels() = plane.pixels().max(0.f) + 1e-4f;
+    const float mean = plane.pixels().mean(), share = 1 / (1 + random.log_uniform(0.003f, 1));
+    const float sigma = std::sqrt(photon * mean / share);
+    Plane noise = white_noise(plane.rect(), random);
+    noise.pixels() = plane.pixels().binaryExpr(noise.pixels(), [&](float light, float normal) {
+        return photon * photon_deviate(light / photon, normal);
+    });
+    noise.pixels() += sigma * std::sqrt(1 - share) * white_noise(plane.rect(), random).pixels();
+    // A scanning detector smears each count a little. σ stands for the middle frequencies, which lose less.
+    const float smear = random.uniform(0.1f, 0.5f),
+                black = random.chance(0.3f) ? 0 : random.uniform(0, 0.04f);
+    plane.pixels() += gaussian_blur(noise, smear).pixels() + black;
+    const float left = 1 / (1 + 2 * std::exp(-0.5f / (smear * smear)));
+    return {sigma * std::sqrt(left), NoiseKind::white, share * (mean + black) / mean, mean + black};
+}
+
+void weave(Plane& plane, float frequency, Random& random) {
+    const auto side = float(plane.width());
+    const float angle = random.uniform(0, 3.1416f), depth = random.log_uniform(0.08f, 0.6f);
+    const float across = 6.2832f * frequency / std::max(std::abs(std::cos(angle)), std::abs(std::sin(angle)));
+    const auto small = [&] { return random.uniform(-0.25f, 0.25f) / side; };
+    const float bend = small(), twist = small(), fan = small(), border = random.uniform(-0.9f, 0.2f) * side;
+    const float cosine = std::cos(angle), sine = std::sin(angle), slant = random.uniform(-1, 1);
+    for (int y = 0; y < plane.height(); ++y) {
+        const auto x = Eigen::ArrayXf::LinSpaced(plane.width(), -side / 2, side / 2 - 1);
+        const Eigen::ArrayXf u = cosine * x + sine * (float(y) - side / 2);
+        const Eigen::ArrayXf v = cosine * (float(y) - side / 2) - sine * x;
+        const Eigen::ArrayXf wave = (across * (u + bend * v * v + twist * u * v + fan * u * u)).sin();
+        auto row = Eigen::ArrayXf::Map(plane.row(y), plane.width());
+        row += depth * wave * row.min(1 - row) * (v + slant * u - border).max(0.f).min(1.f);
+    }
 }
 
 void quantise(Plane& plane) { plane.pixels() = (plane.pixels().max(0.f).min(1.f) * 255).rint() / 255; }

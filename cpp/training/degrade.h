@@ -9,11 +9,17 @@ namespace sparsesr {
 /// Gaussian noise of unit variance.
 Plane white_noise(Rect rect, Random& random);
 
-/// Adds noise of a kind and level to a 0..1 plane. Camera noise gets a random grain size, dependence on
-/// brightness and light JPEG compression; its σ is the root mean square over the plane.
+/// Adds noise of a kind and level to a 0..1 plane. Camera noise gets a random grain, a strength that follows
+/// brightness and detail, and perhaps light JPEG compression; its σ is the root mean square over the plane.
 /// JPEG blocks start at multiples of 8 in the plane's coordinates.
-/// Returns the share of the variance that is photon noise.
-float add_noise(Plane& plane, Noise noise, Random& random);
+void add_noise(Plane& plane, Noise noise, Random& random);
+
+/// Counts photons of this size as a linear detector does, with read noise and a black level.
+/// Returns the noise that it added.
+Noise add_photon_noise(Plane& plane, float photon, Random& random);
+
+/// Lays curved stripes, of about this many cycles a pixel, over a part of a square, as cloth or a fence has.
+void weave(Plane& plane, float frequency, Random& random);
 
 /// Rounds and clips to the 256 levels of an 8-bit file.
 void quantise(Plane& plane);

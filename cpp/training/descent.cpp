@@ -122,11 +122,16 @@ void Descent::draw_crop(const Task& task, Random& random, int lane, Backward& ba
     const float contrast = random.uniform(0.75f, 1);
     high.pixels() = contrast * high.pixels() + random.uniform(0, 1 - contrast);
 
-    Plane low = scale.cameras[random.choose(settings_.blur_mix)](high);
+    // Stripes near the input's limit may be aliases of finer ones. Photographs have too few to teach that,
+    // and the risk is greatest behind the rarer, sharper kernels.
+    const bool is_woven = factor > 1 && random.chance(settings_.stripes);
+    if (is_woven) weave(high, random.uniform(0.3f, 0.75f) / float(factor), random);
+    const int camera = is_woven ? random.below(scale.cameras.size()) : random.choose(settings_.blur_mix);
+    Plane low = scale.cameras[camera](high);
     Noise noise = task.noise;
     // A camera's σ differs from place to place, and the model is told one value for the image.
     if (noise.kind != NoiseKind::white)
-        noise.sigma *= is_camera ? random.log_uniform(0.65f, 1.4f) : random.uniform(0.9f, 1.1f);
+        noise.sigma *= is_camera ? random.log_uniform(0.6f, 1.4f) : random.uniform(0.9f, 1.1f);
     add_noise(low, noise, random);
     quantise(low);
     low.move_to_origin();
@@ -174,7 +179,7 @@ float Descent::take_step(int step) {
     Eigen::VectorXf losses(groups);
     parallel_for(groups, [&](std::size_t group) {
         Random own(seed, group);
-        Backward backward(scale.shape, settings_.side);
+        Backward backward(scale.shape, settings_.side, settings_.caution);
         for (int lane = 0; lane < kLanes; ++lane) draw_crop(task, own, lane, backward);
         losses[group] = backward.run(coder, gradients.row(group).data());
     });

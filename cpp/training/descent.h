@@ -18,6 +18,10 @@ struct DescentSettings {
     std::vector<float> noise_mix;
     std::vector<Kernel> blurs;
     std::vector<float> blur_mix;
+    /// The share of crops that get stripes.
+    float stripes;
+    /// The extra weight of the error by which a crop falls short of plain interpolation.
+    float caution;
     std::uint64_t seed;
 };
 

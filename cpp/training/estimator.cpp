@@ -8,49 +8,63 @@
 namespace sparsesr {
 namespace {
 
-constexpr int kHidden = 96, kExamples = 128, kPasses = 25;
+constexpr int kPatchHidden = 32, kHidden = 96, kExamples = 128, kPasses = 16;
+/// An example keeps no more patches than this, to bound the memory.
+constexpr int kKeptPatches = 160;
 
-Noise draw_noise(Random& random) {
-    switch (random.choose({0.4f, 0.2f, 0.27f, 0.13f})) {
-        case 1:
-            return {random.log_uniform(1.5f, 70) / 255, NoiseKind::white};
-        case 2:
-            return {random.log_uniform(1.2f, random.chance(0.5f) ? 10.f : 24.f) / 255, NoiseKind::camera};
-        case 3:
-            return {random.uniform(2.2f, 12) / 255, NoiseKind::jpeg};
-        default:
-            return {};
-    }
-}
+/// Uneven noise is restored best when the model is told this much more than its root mean square.
+constexpr float kCameraMargin = 1.3f, kPhotonMargin = 1.1f;
 
 struct Example {
-    RowVector features;
+    NoiseStatistics::Summary summary;
     /// 0 for clean, else 1 + the kind.
     int label = 0;
-    float relative_log_sigma = 0, photon = 0;
+    float relative_log_sigma = 0, dark_share = 1;
 };
 
+/// Fluorescence and night scenes are mostly dark; haze has little contrast.
+void expose(const Plane& picture, bool is_dark, Random& random) {
+    auto pixels = picture.pixels();
+    if (random.chance(0.2f)) pixels = 1 - pixels;
+    if (is_dark) {
+        if (random.chance(0.5f)) pixels -= pixels.mean() * random.uniform(0.5f, 1.3f);
+        pixels = (pixels.max(0.f) / std::max(pixels.maxCoeff(), 0.01f)).pow(random.log_uniform(1, 6));
+    }
+    const float contrast = random.chance(0.25f) ? random.log_uniform(0.12f, 1) : random.uniform(0.8f, 1.15f);
+    pixels = contrast * pixels +
+             (is_dark ? random.log_uniform(0.0003f, 0.02f) : random.uniform() * (1 - contrast));
+}
+
+/// A scene, and the noise that it was given.
+std::pair<Plane, Noise> draw_picture(const std::vector<Plane>& images, Random& random) {
+    enum { clean, white, camera, jpeg, photon };
+    const int source = random.choose({0.34f, 0.21f, 0.21f, 0.13f, 0.11f});
+    Plane picture = random_scene(images, source == camera || source == photon, random);
+    expose(picture, random.chance(source == photon ? 0.7f : 0.15f), random);
+    const float roughness = least_roughness(picture);
+    Noise noise;
+    if (source == white) noise = {random.log_uniform(1.5f, 70) / 255, NoiseKind::white};
+    if (source == camera)
+        noise = {random.log_uniform(1.5f, random.chance(0.7f) ? 8.f : 16.f) / 255, NoiseKind::camera};
+    if (source == jpeg) noise = {random.uniform(2.2f, 12) / 255, NoiseKind::jpeg};
+    add_noise(picture, noise, random);
+    if (source == photon) noise = add_photon_noise(picture, random.log_uniform(0.2f, 14) / 255, random);
+    // Noise that a texture hides does little harm, and examples of it would teach that texture is noise.
+    if (source != clean && source != jpeg && noise.sigma < 0.8f * roughness) return draw_picture(images, random);
+    return {std::move(picture), noise};
+}
+
 Example draw_example(const std::vector<Plane>& images, Random& random) {
-    for (Noise noise = draw_noise(random);; noise = draw_noise(random)) {
-        Plane picture = random_scene(images, noise.kind == NoiseKind::camera ? 0.5f : 0.2f, random);
+    for (;;) {
+        auto [picture, noise] = draw_picture(images, random);
         auto pixels = picture.pixels();
-        if (random.chance(0.2f)) pixels = 1 - pixels;
-        // Fluorescence and night scenes are mostly dark; chroma and haze have little contrast.
-        const bool is_dark = random.chance(0.22f);
-        if (is_dark)
-            pixels = (pixels.max(0.f) / std::max(pixels.maxCoeff(), 0.01f)).pow(random.log_uniform(1.5f, 9));
-        const float contrast =
-            random.chance(0.25f) ? random.log_uniform(0.12f, 1) : random.uniform(0.8f, 1.15f);
-        pixels =
-            contrast * pixels + (is_dark ? random.uniform(0, 0.015f) : random.uniform() * (1 - contrast));
-        const float photon = add_noise(picture, noise, random);
         if (random.chance(0.1f)) pixels.topRows(random.below(picture.height() * 2 / 3)) = random.uniform();
         const bool is_deep = noise.kind != NoiseKind::jpeg && random.chance(0.25f);
         if (!is_deep) quantise(picture);
         // Other types than uint8 have their range measured, and a few bright spots can make it far wider.
-        float gain = 1;
+        float gain = 1, lowest = 0;
         if (is_deep || random.chance(0.2f)) {
-            pixels -= pixels.minCoeff();
+            pixels -= lowest = pixels.minCoeff();
             gain = (random.chance(0.2f) ? random.log_uniform(0.1f, 1) : random.uniform(0.9f, 1.3f)) /
                    std::max(pixels.maxCoeff(), 0.01f);
             pixels *= gain;
@@ -60,44 +74,102 @@ Example draw_example(const std::vector<Plane>& images, Random& random) {
         for (const auto site : NoiseStatistics::sites(1, picture.height(), picture.width()))
             statistics.add(picture.at(site.rect.y.begin, site.rect.x.begin), picture.stride());
         if (!statistics.is_enough()) continue;
-        if (noise.sigma == 0) return {statistics.features()};
-        return {statistics.features(), 1 + int(noise.kind), std::log(gain * noise.sigma) - statistics.level(),
-                photon};
+        Example example{statistics.summary()};
+        NoiseStatistics::Summary& summary = example.summary;
+        std::vector<int> kept = random.permutation(int(summary.patches.rows()));
+        kept.resize(std::min<std::size_t>(kept.size(), kKeptPatches));
+        summary.patches = summary.patches(kept, Eigen::seq(0, NoiseStatistics::kPatchFeatures - 1)).eval();
+        if (noise.sigma == 0) return example;
+        const auto deviation = [&, noise = noise](float brightness) {
+            return gain * noise.sigma *
+                   std::sqrt(std::max(noise.variance_share(brightness / gain + lowest), 1e-3f));
+        };
+        example.label = 1 + int(noise.kind);
+        const float margin = noise.kind == NoiseKind::camera ? kCameraMargin
+                             : noise.photon > 0              ? kPhotonMargin
+                                                             : 1;
+        example.relative_log_sigma = std::log(margin * deviation(summary.mean)) - summary.level;
+        example.dark_share = deviation(summary.dark) / deviation(summary.mean);
+        return example;
     }
 }
 
-/// Of cross-entropy on the kind, plus Huber's loss on the logarithm of σ and on the share of photon noise.
+/// Of cross-entropy on the kind, plus Huber's loss on the logarithm of σ and on the share in the dark.
 RowVector loss_gradient(const RowVector& output, const Example& example) {
+    constexpr int kLabels = NoiseEstimator::kFirstSigma, kDark = NoiseEstimator::kDarkShare;
     RowVector gradient = RowVector::Zero(output.size());
-    const auto logits = output.head<1 + kNoiseKinds>().array();
-    gradient.head<1 + kNoiseKinds>() = (logits - logits.maxCoeff()).exp();
+    const auto logits = output.head<kLabels>().array();
+    gradient.head<kLabels>() = (logits - logits.maxCoeff()).exp();
     gradient /= gradient.sum();
     gradient[example.label] -= 1;
     // Each kind learns σ from the others too, a little, in case the kind is mistaken.
-    for (int label = 1; example.label && label <= kNoiseKinds; ++label) {
-        const float error = output[kNoiseKinds + label] - example.relative_log_sigma;
-        gradient[kNoiseKinds + label] =
-            (label == example.label ? 2 : 0.02f) * std::clamp(10 * error, -1.f, 1.f);
+    for (int kind = 0; example.label && kind < kNoiseKinds; ++kind) {
+        const float error = output[kLabels + kind] - example.relative_log_sigma;
+        // Texture looks like a camera's grain, so in doubt its σ had better be too low.
+        const float lean = NoiseKind(kind) == NoiseKind::camera ? 0.4f : 0;
+        gradient[kLabels + kind] =
+            (1 + kind == example.label ? 2 : 0.02f) * std::clamp(10 * error, lean - 1, lean + 1);
     }
-    constexpr int kPhoton = NoiseEstimator::kOutputs - 1;
-    if (example.label) gradient[kPhoton] = 2 * std::clamp(5 * (output[kPhoton] - example.photon), -1.f, 1.f);
+    if (example.label) gradient[kDark] = 2 * std::clamp(10 * (output[kDark] - example.dark_share), -1.f, 1.f);
     return gradient;
 }
 
-NoiseEstimator fit(const std::vector<Example>& examples, Random& random) {
-    constexpr int kInputs = NoiseStatistics::kFeatures;
-    Matrix features(examples.size(), kInputs);
-    for (int i = 0; i < features.rows(); ++i) features.row(i) = examples[i].features;
-    const RowVector mean = features.colwise().mean();
-    features.rowwise() -= mean;
-    const RowVector gain = (features.cwiseAbs2().colwise().mean().array() + 1e-3f).rsqrt();
-    features.array().rowwise() *= gain.array();
+/// The gradient of the loss on some examples, for each layer.
+std::vector<Matrix> gradients_of(const NoiseEstimator& estimator, const std::vector<const Example*>& batch) {
+    std::vector<const NoiseStatistics::Summary*> summaries;
+    for (const Example* example : batch) summaries.push_back(&example->summary);
+    const NoiseEstimator::Activations values = estimator.activations(summaries);
+    std::vector<Matrix> gradients(estimator.layers.size());
+    // Takes the gradient at a layer's output, and returns that at its input.
+    const auto flow_back = [&](int index, const Matrix& input, const Matrix& flow) {
+        const Matrix& layer = estimator.layers[index];
+        RowVector biases = RowVector::Zero(flow.cols());
+        for (const auto row : flow.rowwise()) biases += row;
+        gradients[index].resizeLike(layer);
+        gradients[index] << inner_products(input, flow), biases;
+        return index ? product(flow, Matrix(layer.topRows(layer.rows() - 1).transpose())) : Matrix();
+    };
+    const auto gate = [](Matrix& flow, const Matrix& output) {
+        for (Eigen::Index i = 0; i < flow.size(); ++i)
+            flow.data()[i] = output.data()[i] > 0 ? flow.data()[i] : 0;
+    };
+
+    Matrix flow(batch.size(), NoiseEstimator::kOutputs);
+    for (int i = 0; i < flow.rows(); ++i) flow.row(i) = loss_gradient(values.images.back().row(i), *batch[i]);
+    for (int index = int(values.images.size()) - 1; index--;) {
+        flow = flow_back(NoiseEstimator::kPatchLayers + index, values.images[index], flow);
+        if (index) gate(flow, values.images[index]);
+    }
+    Matrix spread(values.patches[0].rows(), kPatchHidden);
+    for (int i = 0, first = 0; i < flow.rows(); first += int(summaries[i++]->patches.rows())) {
+        const Eigen::Index count = summaries[i]->patches.rows();
+        const RowVector share = flow.row(i).tail(kPatchHidden) / float(count);
+        spread.middleRows(first, count).rowwise() = share;
+    }
+    for (int index = NoiseEstimator::kPatchLayers; index--;) {
+        gate(spread, values.patches[index + 1]);
+        spread = flow_back(index, values.patches[index], spread);
+    }
+    return gradients;
+}
+
+NoiseEstimator fit(std::vector<Example> examples, Random& random) {
+    constexpr int kFeatures = NoiseStatistics::kFeatures, kGroups = 8;
+    RowVector mean = RowVector::Zero(kFeatures), variance = mean;
+    for (const Example& example : examples) mean += example.summary.features / float(examples.size());
+    for (Example& example : examples)
+        variance += (example.summary.features -= mean).cwiseAbs2() / float(examples.size());
+    const RowVector gain = (variance.array() + 1e-3f).rsqrt();
+    for (Example& example : examples) example.summary.features.array() *= gain.array();
 
     NoiseEstimator estimator;
     std::vector<Soap> preconditioners;
     std::vector<Matrix> momenta;
-    for (const auto& [inputs, outputs] :
-         {std::pair{kInputs, kHidden}, {kHidden, kHidden}, {kHidden, NoiseEstimator::kOutputs}}) {
+    for (const auto& [inputs, outputs] : {std::pair{NoiseStatistics::kPatchFeatures, kPatchHidden},
+                                          {kPatchHidden, kPatchHidden},
+                                          {kFeatures + kPatchHidden, kHidden},
+                                          {kHidden, kHidden},
+                                          {kHidden, NoiseEstimator::kOutputs}}) {
         Matrix& layer = estimator.layers.emplace_back(inputs + 1, outputs);
         for (float& weight : layer.reshaped()) weight = random.normal() / std::sqrt(float(inputs));
         preconditioners.emplace_back(inputs + 1, outputs);
@@ -105,31 +177,26 @@ NoiseEstimator fit(const std::vector<Example>& examples, Random& random) {
     }
     const int steps = kPasses * ceil_div(int(examples.size()), kExamples);
     for (int step = 0; step < steps; ++step) {
-        cancellation_point();
-        std::vector<int> chosen(kExamples);
-        Matrix batch(kExamples, kInputs);
+        // Small groups keep the patches' activations in the cache.
+        std::vector<std::vector<const Example*>> groups(kGroups);
         for (int i = 0; i < kExamples; ++i)
-            batch.row(i) = features.row(chosen[i] = random.below(examples.size()));
-        const std::vector<Matrix> values = estimator.activations(std::move(batch));
-        Matrix flow(kExamples, NoiseEstimator::kOutputs);
-        for (int i = 0; i < kExamples; ++i)
-            flow.row(i) = loss_gradient(values.back().row(i), examples[chosen[i]]);
+            groups[i % kGroups].push_back(&examples[random.below(examples.size())]);
+        std::vector<std::vector<Matrix>> gradients(kGroups);
+        parallel_for(kGroups,
+                     [&](std::size_t group) { gradients[group] = gradients_of(estimator, groups[group]); });
         const float rate = 0.003f * schedule(step, steps);
-        for (int index = int(estimator.layers.size()); index--;) {
-            Matrix& layer = estimator.layers[index];
-            Matrix gradient(layer.rows(), layer.cols());
-            gradient << inner_products(values[index], flow), flow.colwise().sum();
-            if (index)
-                flow = (values[index].array() > 0)
-                           .select(product(flow, Matrix(layer.topRows(layer.rows() - 1).transpose())), 0.f);
-            momenta[index] = 0.9f * momenta[index] + 0.1f * preconditioners[index].direction(gradient);
-            layer -= rate * (momenta[index] + 0.4f * layer);
+        for (std::size_t index = 0; index < estimator.layers.size(); ++index) {
+            for (int group = 1; group < kGroups; ++group) gradients[0][index] += gradients[group][index];
+            momenta[index] =
+                0.9f * momenta[index] + 0.1f * preconditioners[index].direction(gradients[0][index]);
+            const float decay = index < NoiseEstimator::kPatchLayers ? 0.02f : 0.3f;
+            estimator.layers[index] -= rate * (momenta[index] + decay * estimator.layers[index]);
         }
     }
-    // The first layer takes over the standardising.
-    Matrix& first = estimator.layers[0];
-    first.topRows(kInputs).array().colwise() *= gain.transpose().array();
-    first.row(kInputs) -= product(mean, first.topRows(kInputs));
+    // The layer that reads the features takes over their standardising.
+    Matrix& first = estimator.layers[NoiseEstimator::kPatchLayers];
+    first.topRows(kFeatures).array().colwise() *= gain.transpose().array();
+    first.row(first.rows() - 1) -= product(mean, first.topRows(kFeatures));
     return estimator;
 }
 
@@ -142,7 +209,7 @@ NoiseEstimator train_estimator(const std::vector<Plane>& images, int samples, st
         examples[index] = draw_example(images, random);
     });
     Random random(seed);
-    return fit(examples, random);
+    return fit(std::move(examples), random);
 }
 
 }  // namespace sparsesr

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "imaging/noise_statistics.h"
+#include "imaging/noise_estimator.h"
 
 namespace sparsesr {
 

@@ -55,16 +55,35 @@ Plane dead_leaves(int side, Random& random) {
     return shrunk(canvas, side, random);
 }
 
-Plane photograph(const Plane& image, int side, float softness, Random& random) {
+/// A rough surface in slanting light, as sand, plaster and hill shading are.
+Plane relief(int side, Random& random) {
+    const Plane heights =
+        random.chance(0.5f) ? terrain(side + 1, random) : dead_leaves(std::min(side, 120) + 1, random);
+    const Rect inner = Rect::of_size(heights.height() - 1, heights.width() - 1);
+    const auto shifted = [&](int y, int x) {
+        return heights.pixels({{y, inner.y.end + y}, {x, inner.x.end + x}});
+    };
+    Plane shade(inner);
+    shade.pixels() = shifted(0, 1) - shifted(0, 0) + random.uniform() * (shifted(1, 0) - shifted(0, 0));
+    shade.pixels() *= random.log_uniform(0.03f, 0.25f) / std::sqrt(shade.pixels().square().mean() + 1e-12f);
+    shade.pixels() =
+        (shade.pixels() + 0.5f + random.uniform(0, 0.7f) * (shifted(0, 0) - 0.5f)).max(0.f).min(1.f);
+    return random_square(shade, side, random.chance(0.5f) ? 1 : random.uniform(1, 2), random);
+}
+
+Plane photograph(const Plane& image, int side, bool is_shot, Random& random) {
     const float room = float(std::min(image.height(), image.width())) / float(side);
-    if (random.chance(softness)) return random_square(image, side, random.uniform(1.1f, 2.5f), random);
+    if (random.chance(is_shot ? 0.55f : 0.22f)) return random_square(image, side, random.uniform(1.1f, 2.5f), random);
+    if (random.chance(is_shot ? 0.85f : 0.13f))
+        return gaussian_blur(random_square(image, side, 1, random), random.uniform(0.45f, 0.8f));
     if (random.chance(0.35f) || room < 1.3f) return random_square(image, side, 1, random);
     return shrunk(
         random_square(image, int(float(side) * random.uniform(1.2f, std::min(room, 4.f))), 1, random), side,
         random);
 }
 
-/// The roughness of a picture's calmest part.
+}  // namespace
+
 float least_roughness(const Plane& picture) {
     float least = 1;
     for (const Rect part : tiles_of(picture.rect().grown(-1), picture.height() / 3, picture.width() / 3))
@@ -75,14 +94,15 @@ float least_roughness(const Plane& picture) {
     return least;
 }
 
-}  // namespace
-
-Plane random_scene(const std::vector<Plane>& images, float softness, Random& random) {
-    const int side = int(random.chance(0.1f) ? random.uniform(24, 80) : random.log_uniform(80, 300));
+Plane random_scene(const std::vector<Plane>& images, bool is_shot, Random& random) {
+    const float textures = is_shot ? 0.25f : 1;
+    const float smallest = is_shot && random.chance(0.85f) ? 220 : random.chance(0.1f) ? 24 : 80;
+    const int side = int(random.log_uniform(smallest, smallest < 80 ? 80 : 330));
     const auto draw = [&](int size) {
-        return photograph(images[random.below(images.size())], size, softness, random);
+        return photograph(images[random.below(images.size())], size, is_shot, random);
     };
-    switch (random.choose({0.64f, 0.1f, 0.06f, 0.18f, 0.02f})) {
+    switch (random.choose(
+        {0.62f, 0.1f * textures, 0.05f * textures, 0.17f * textures, 0.06f * textures, 0.02f})) {
         case 0:
             return draw(side);
         case 1:
@@ -98,10 +118,12 @@ Plane random_scene(const std::vector<Plane>& images, float softness, Random& ran
                     busiest = std::move(other);
             const float mean = busiest.pixels().mean();
             busiest.pixels() =
-                (mean + random.uniform(0.8f, 1.8f) * (busiest.pixels() - mean)).max(0.f).min(1.f);
+                (mean + random.log_uniform(0.5f, 1.8f) * (busiest.pixels() - mean)).max(0.f).min(1.f);
             // Tiled to full size, or the estimator would learn that only small pictures look so.
             return random_square(busiest, side, 1, random);
         }
+        case 4:
+            return relief(side, random);
         default: {
             Plane flat(Rect::of_size(side, side));
             flat.pixels() = random.uniform();

@@ -47,9 +47,10 @@ void write_difference_gradient(const Maps& input, const Maps& features_gradient,
 
 }  // namespace
 
-Backward::Backward(const CoderShape& shape, int side)
+Backward::Backward(const CoderShape& shape, int side, float caution)
     : side_(side),
       scale_(shape.scale),
+      caution_(caution),
       maps_(shape, side, side, true),
       target_(side, side, shape.outputs(), side),
       codes_gradient_(side, side, shape.codes, side),
@@ -72,10 +73,10 @@ void Backward::set_crop(int lane, const Plane& low, const Plane& detail) {
 /// Replaces the detail by minus the gradient of the loss with respect to it.
 float Backward::differentiate_loss(float unit) {
     const int outputs = scale_ * scale_, stride = maps_.detail.channels();
-    Vec squares = 0.f;
+    Vec squares = 0.f, plain_squares = 0.f;
     float count = 0;
     for (int y = 0; y < side_; ++y) {
-        Vec row_squares = 0.f;
+        Vec row_squares = 0.f, row_plain = 0.f;
         for (int x = 0; x < side_; ++x) {
             const float weight = y == 0 || x == 0 || y == side_ - 1 || x == side_ - 1 ? kBorderWeight : 1;
             Vec* detail = maps_.detail.row(y) + x * stride;
@@ -84,17 +85,20 @@ float Backward::differentiate_loss(float unit) {
                 const Vec error = mul_add(detail[i], -unit, target[i]);
                 detail[i] = error * weight;
                 row_squares = mul_add(error, detail[i], row_squares);
+                row_plain = mul_add(target[i] * weight, target[i], row_plain);
             }
             count += weight * float(outputs);
         }
         squares += row_squares;
+        plain_squares += row_plain;
     }
-    const Vec root = sqrt(squares / count + kLossFloor), factor = Vec(unit / (count * kLanes)) / root;
+    const Vec root = sqrt(squares / count + kLossFloor), plain = sqrt(plain_squares / count + kLossFloor);
+    const Vec factor = if_less(plain, root, 1 + caution_, 1.f) * (unit / (count * kLanes)) / root;
     for (int y = 0; y < side_; ++y) {
         Vec* detail = maps_.detail.row(y);
         for (int i = 0; i < side_ * stride; ++i) detail[i] = detail[i] * factor;
     }
-    return sum(root) / kLanes;
+    return sum(root + caution_ * max(root - plain, 0.f)) / kLanes;
 }
 
 float Backward::run(const Coder& coder, float* gradient) {

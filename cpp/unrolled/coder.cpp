@@ -5,27 +5,35 @@
 namespace sparsesr {
 namespace {
 
-void filter_differences(const Maps& input, int y, const float* weights, float gain, const Maps& features) {
+/// Returns the largest magnitude in each lane.
+Vec filter_differences(const Maps& input, int y, const float* weights, float gain, const Maps& features) {
     const Vec *above = input.row(std::max(y - 1, 0)), *row = input.row(y);
     const Vec* below = input.row(std::min(y + 1, input.height() - 1));
     const int width = input.width(), channels = features.channels();
-    Vec* out = features.row(y);
+    Vec *out = features.row(y), peak = 0.f;
     for (int x = 0; x < width; ++x) {
         const auto around = differences(above + x, row + x, below + x);
         for (int c = 0; c < channels; ++c) {
             Vec total = around[0] * weights[c * 8];
             SPARSESR_UNROLL
             for (int i = 1; i < 8; ++i) total = mul_add(around[i], weights[c * 8 + i], total);
-            *out++ = total * gain;
+            peak = max(peak, abs(*out++ = total * gain));
         }
     }
+    return peak;
 }
 
 /// Deals a row of pixels out to the lanes, a strip each.
 void deal_row(const float* pixels, int count, int strip, Vec* row) {
-    for (int lane = 0; lane < kLanes; ++lane)
-        for (int x = -1; x <= strip; ++x)
+    const auto deal = [&](int x) {
+        for (int lane = 0; lane < kLanes; ++lane)
             floats(row + x)[lane] = pixels[std::clamp(lane * strip + x, 0, count - 1)];
+    };
+    deal(-1);
+    int x = 0;
+    for (; (kLanes - 1) * strip + x + kLanes <= count; x += kLanes)
+        transpose(pixels + x, strip, floats(row + x), kLanes);
+    for (; x <= strip; ++x) deal(x);
 }
 
 /// Adds the scale² maps of one input row to its `scale` output rows.
@@ -79,15 +87,15 @@ Coder::Coder(const CoderShape& shape, RowVector weights, float sigma, bool is_co
         for (Filters& filters : filters_) filters = filters.shortened();
 }
 
-const Maps& Coder::run_layer(int layer, int y, const Activations& maps) const {
+Coder::Block Coder::run_layer(int layer, int y, const Activations& maps) const {
     if (layer == 0) {
+        Vec peak = 0.f;
         for (int row = std::max(y, 0); row < std::min(y + kBlockRows, maps.input.height()); ++row)
-            filter_differences(maps.input, row, weights_.data(), 1 / unit_, maps.features);
-        return maps.features;
+            peak = max(peak, filter_differences(maps.input, row, weights_.data(), 1 / unit_, maps.features));
+        return {maps.features, peak};
     }
-    const auto apply = [&](const Maps& in, const Finish& finish, const Maps& out) -> const Maps& {
-        in.convolve_into(out, y, filters_[layer - 1], finish);
-        return out;
+    const auto apply = [&](const Maps& in, const Finish& finish, const Maps& out) {
+        return Block{out, in.convolve_into(out, y, filters_[layer - 1], finish)};
     };
     const int step = layer / 2;
     if (layer % 2) {
@@ -117,14 +125,12 @@ void Coder::add_detail(const Plane& low, Plane& high) const {
             const int y = front - layer;
             const Span needed = wanted.grown(last - layer).within({0, height});
             if (y + kBlockRows <= needed.begin || y >= needed.end) continue;
-            const Maps& result = run_layer(layer, y, maps);
+            const Block block = run_layer(layer, y, maps);
             for (int row = std::max(y, 0); row < std::min(y + kBlockRows, height); ++row) {
-                if (layer == last) {
-                    add_shuffled(result, row, low.rect(), shape_.scale, unit_, high, scratch.data());
-                    continue;
-                }
-                result.join_strips(row, low.width());
-                if (!filters_[0].units.empty()) result.measure(row);
+                if (layer == last)
+                    add_shuffled(block.maps, row, low.rect(), shape_.scale, unit_, high, scratch.data());
+                else
+                    block.maps.join_strips(row, low.width(), block.peak);
             }
         }
     }

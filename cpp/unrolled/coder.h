@@ -44,8 +44,13 @@ public:
 
     /// Layer 0 is F, the odd layers are the Aₜ, the even ones the Bₜ, and the last is Dₕ.
     int layers() const { return 2 * shape_.steps + 1; }
-    /// Computes rows y … y + 3 of a layer, and returns the maps that hold them.
-    const Maps& run_layer(int layer, int y, const Activations& maps) const;
+    struct Block {
+        const Maps& maps;
+        /// The largest magnitude in each lane, where the next layer needs it.
+        Vec peak;
+    };
+    /// Computes rows y … y + 3 of a layer.
+    Block run_layer(int layer, int y, const Activations& maps) const;
 
 private:
     CoderShape shape_;

@@ -6,8 +6,8 @@
 #include "core/buffer.h"
 #include "core/simd.h"
 
-/// 3 × 3 convolution by Winograd's F(4, 3) down the columns (Lavin and Gray, 2016): four output rows
-/// take 18 products a pair of channels, where the direct sum takes 36.
+/// 3 × 3 convolution by Winograd's F(4, 3) down the columns and F(2, 3) along the rows (Lavin and Gray,
+/// 2016): 4 × 2 outputs take 24 products a pair of channels, where the direct sum takes 72.
 ///
 /// A row is stored as [x][channel] vectors, with one more column on each side. Each lane is a picture
 /// of its own (a strip of the tile, or a training crop), so no load is shifted or unaligned.
@@ -54,9 +54,10 @@ struct Finish {
 };
 
 /// Makes rows y … y + 3 from rows y − 1 … y + 4. `out` may be the rows of `finish.skip`.
-/// Shortened filters need `peak`, the largest magnitude in each lane of `in`.
-void convolve(const InputRows& in, const Vec& peak, int width, const Filters& filters, const Finish& finish,
-              const OutputRows& out);
+/// Shortened filters need `peak`, the largest magnitude in each lane of `in`, and return the same of
+/// `out` unless the rule is plain. With them, `in` may be negative only if the rule is shrink.
+Vec convolve(const InputRows& in, const Vec& peak, int width, const Filters& filters, const Finish& finish,
+             const OutputRows& out);
 
 /// The gradient of a loss with respect to a convolution's taps, summed over blocks of rows.
 class TapGradient {

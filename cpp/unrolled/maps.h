@@ -45,35 +45,32 @@ public:
     OutputRows zeros() const { return block(-kBlockRows); }
 
     /// For lanes that are consecutive strips of one row of `pixels` pixels: clears what lies past its
-    /// end, and gives each strip its neighbours' outer columns.
-    void join_strips(int y, int pixels) const {
-        const int column = channels_ * kLanes;
-        float *const first = floats(row(y)), *const before = first - column,
-                     *const after = first + width_ * column;
-        for (int pixel = pixels; pixel < width_ * kLanes; ++pixel)
-            for (int at = pixel / width_; at < column; at += kLanes) first[pixel % width_ * column + at] = 0;
-        std::copy_n(after - column, column - 1, before + 1);
-        std::copy_n(first + 1, column - 1, after);
-        for (int at = 0; at < column; at += kLanes) before[at] = after[at + kLanes - 1] = 0;
-    }
-
-    /// Notes the largest magnitude in each lane of a finished row.
-    void measure(int y) const {
-        std::array<Vec, kBlockChannels> peaks{0.f, 0.f, 0.f, 0.f};
-        for (const Vec *at = row(y) - channels_, *end = at + (width_ + 2) * channels_; at < end;
-             at += kBlockChannels) {
-            SPARSESR_UNROLL
-            for (int i = 0; i < kBlockChannels; ++i) peaks[i] = max(peaks[i], abs(at[i]));
+    /// end, and gives each strip its neighbours' outer columns. `peak` bounds the magnitudes in each lane.
+    void join_strips(int y, int pixels, Vec peak) const {
+        Vec* const first = row(y);
+        const int channels = channels_, end = width_ * channels;
+        const Vec lane = Vec::ramp();
+        for (int x = std::max(pixels - width_ * (kLanes - 1), 0); x < width_; ++x) {
+            const Vec filled = float(pixels > x ? ceil_div(pixels - x, width_) : 0);
+            for (Vec *at = first + x * channels, *last = at + channels; at < last; ++at)
+                *at = if_less(lane, filled, *at, 0.f);
         }
-        peaks_[y % kept_] = max(max(peaks[0], peaks[1]), max(peaks[2], peaks[3]));
+        for (int c = 0; c < channels; ++c) {
+            const Vec before = if_less(0.f, lane, Vec::load(floats(first + end - channels + c) - 1), 0.f);
+            const Vec after = if_less(lane, kLanes - 1.f, Vec::load(floats(first + c) + 1), 0.f);
+            first[c - channels] = before;
+            first[end + c] = after;
+            peak = max(peak, max(abs(before), abs(after)));
+        }
+        peaks_[y % kept_] = peak;
     }
 
-    /// Convolves the rows around y into rows y … y + 3 of `out`.
-    void convolve_into(const Maps& out, int y, const Filters& filters, const Finish& finish) const {
+    /// Convolves the rows around y into rows y … y + 3 of `out`, and returns what convolve() does.
+    Vec convolve_into(const Maps& out, int y, const Filters& filters, const Finish& finish) const {
         Vec peak = 1e-20f;
         for (int i = std::max(y - 1, 0); i < std::min(y - 1 + kInputRows, height_); ++i)
             peak = max(peak, peaks_[i % kept_]);
-        convolve(around(y), peak, width_, filters, finish, out.block_or(y, out.slot(out.kept_ + 1)));
+        return convolve(around(y), peak, width_, filters, finish, out.block_or(y, out.slot(out.kept_ + 1)));
     }
 
 private:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ._native import Job
 from .calibration import Bands
-from .plan import Plan
+from .plan import Chain
 from .recipe import Recipe, Unrolled
 
 _Floats: TypeAlias = NDArray[np.float32]
@@ -23,17 +23,21 @@ class Detail: ...
 class NoiseEstimator:
     def __init__(self, layers: Sequence[_Floats]) -> None: ...
 
-def render(
-    plan: Plan,
-    image: _Samples,
-    mask: _Samples | None,
-    origin: _Pair,
-    output: _Samples,
-    output_origin: _Pair,
-    job: Job,
-    /,
-) -> None: ...
-def source_of(plan: Plan, rows: _Pair, columns: _Pair, /) -> tuple[_Pair, _Pair]: ...
+class Plan:
+    def __init__(self, chains: Iterable[Chain], size: _Pair, new_size: _Pair, is_coarse: bool, /) -> None: ...
+    def render(
+        self,
+        bands: Bands,
+        image: _Samples,
+        mask: _Samples | None,
+        origin: _Pair,
+        output: _Samples,
+        output_origin: _Pair,
+        job: Job,
+        /,
+    ) -> None: ...
+    def source_of(self, rows: _Pair, columns: _Pair, /) -> tuple[_Pair, _Pair]: ...
+
 def measure_levels(image: _Samples, band: int, nodata: float | None, /) -> tuple[float, float]: ...
 def survey_noise(
     estimator: NoiseEstimator, bands: Bands, image: _Samples, job: Job, /
@@ -68,7 +72,7 @@ def learn_dictionary(
 def patch_detail(recipe: Recipe, scale: int, arrays: Sequence[_Samples], /) -> Detail: ...
 def gradient_features(image: _Floats, /) -> _Floats: ...
 def direction_classes(image: _Floats, side: int, count: int, /) -> NDArray[np.int32]: ...
-def edge_map(image: _Floats, threshold: float, /) -> _Floats: ...
+def edge_map(image: _Floats, threshold: float, /) -> NDArray[np.bool_]: ...
 def edge_classes(edges: _Floats, side: int, /) -> NDArray[np.int32]: ...
 def average_patches(patches: _Floats, rows: int, columns: int, side: int, step: int, /) -> _Floats: ...
 
@@ -76,7 +80,7 @@ def average_patches(patches: _Floats, rows: int, columns: int, side: int, step: 
 def unrolled_detail(recipe: Recipe, scale: int, sets: _Floats, /) -> Detail: ...
 def coder_at(detail: Detail, sigma: float, kind: str, /) -> tuple[_Floats, float]: ...
 def coder_gradient(
-    unrolled: Unrolled, scale: int, weights: _Floats, low: _Floats, detail: _Floats, /
+    unrolled: Unrolled, scale: int, weights: _Floats, low: _Floats, detail: _Floats, caution: float, /
 ) -> tuple[float, _Floats]: ...
 
 # training

@@ -15,10 +15,10 @@ from .model import MODELS_FOLDER
 
 NOISE_KINDS = ("white", "camera", "jpeg")
 LUMA = (0.299, 0.587, 0.114)
-#: For each kind, the σ that restores simulated images best, over the true one. Cameras' pixels are soft.
-_BEST_OVER_TRUE = (1.0, 1.2, 1.0)
 #: How much of each kind of noise is left when a plane is halved.
-_LEFT_BY_HALVING = {"white": 0.5, "camera": 0.75, "jpeg": 0.7}
+_LEFT_BY_HALVING = {"white": 0.5, "camera": 0.88, "jpeg": 0.7}
+#: Above a quality of about 67, cleaning the chroma would nearly double the time for 0.03 dB.
+_FAINT_JPEG = 6.5 / 255
 
 
 class Bands(NamedTuple):
@@ -30,7 +30,7 @@ class Bands(NamedTuple):
 
 
 class Noise(NamedTuple):
-    """On the band's 0..1. `photon` is the share of the variance that grows with the brightness."""
+    """On the band's 0..1. At a brightness b the variance is σ²(1 − photon + photon · b / mean)."""
 
     sigma: float = 0.0
     kind: str = "white"
@@ -116,18 +116,17 @@ def _is_grey(sample: NDArray[Any]) -> bool:
 
 def estimated(layout: Layout, bands: Bands, sample: NDArray[Any], job: Job) -> Calibration:
     surveyed = core.survey_noise(_estimator(), bands, sample, job)
-    noises = tuple(
-        Noise(sigma * _BEST_OVER_TRUE[kind], NOISE_KINDS[kind], *rest) for sigma, kind, *rest in surveyed
-    )
+    noises = tuple(Noise(sigma, NOISE_KINDS[kind], *rest) for sigma, kind, *rest in surveyed)
     sigmas = tuple(noise.sigma * span for noise, (_, span) in zip(noises, bands.levels, strict=True))
     if not layout.is_colour:
         return Calibration(bands, noises, sigmas[: layout.bands - layout.has_alpha])
-    each_band = sigmas[1] and sigmas[1] / (1 if _is_grey(sample) else math.hypot(*LUMA))
-    colour = given(layout, bands, each_band, noises[1].kind, lambda: sample)
+    is_grey = sigmas[1] > 0 and _is_grey(sample)
+    each_band = sigmas[1] / (1 if is_grey else math.hypot(*LUMA))
+    colour = _of_sigmas(layout, bands, (each_band,) * 3, noises[1].kind, is_grey)
     # Chroma's noise is too blotchy to tell from its detail, so it follows from the luma's. But grain in paper
     # or film has little colour, so it is held to what the chroma shows.
     first, last = (
-        colour.noises[band]._replace(sigma=min(colour.noises[band].sigma, 1.2 * noises[band].sigma))
+        colour.noises[band]._replace(sigma=min(colour.noises[band].sigma, 1.6 * noises[band].sigma))
         for band in (0, 2)
     )
     return colour._replace(noises=(first, noises[1], last, *colour.noises[3:]))
@@ -146,16 +145,22 @@ def given(
         raise ValueError(
             f"noise has {len(sigmas)} values, but the image has {count} band{'s' * (count > 1)}."
         )
+    return _of_sigmas(layout, bands, sigmas, kind, layout.is_colour and any(sigmas) and _is_grey(sample()))
+
+
+def _of_sigmas(
+    layout: Layout, bands: Bands, sigmas: tuple[float, ...], kind: str, is_grey: bool
+) -> Calibration:
+    if not any(sigmas):
+        return Calibration(bands, (CLEAN,) * layout.bands, sigmas)
     shares = [sigma / span for sigma, (_, span) in zip(sigmas, bands.levels, strict=False)]
-    if layout.is_colour and any(shares):
+    if layout.is_colour:
         weights = LUMA if layout.mode.startswith("rgb") else LUMA[::-1]
 
         def through(own_band: int | None) -> float:
             return math.hypot(*((weights[band] - (band == own_band)) * shares[band] for band in range(3)))
 
-        left = _LEFT_BY_HALVING[kind]
-        shares = (
-            [0, shares[1], 0] if _is_grey(sample()) else [left * through(0), through(None), left * through(2)]
-        )
+        left = 0 if kind == "jpeg" and through(None) < _FAINT_JPEG else _LEFT_BY_HALVING[kind]
+        shares = [0, shares[1], 0] if is_grey else [left * through(0), through(None), left * through(2)]
     noises = [Noise(min(share, 1e6), kind) for share in shares]
     return Calibration(bands, (*noises, CLEAN)[: layout.bands], sigmas)

@@ -67,9 +67,9 @@ class Layout:
         return cls(layout.shape, axes, mode)
 
     def shape_with(self, size: tuple[int, int]) -> tuple[int, ...]:
-        return tuple(
-            {"Y": size[0], "X": size[1]}.get(axis, n) for axis, n in zip(self.axes, self.shape, strict=True)
-        )
+        shape = list(self.shape)
+        shape[self.axes.index("Y")], shape[self.axes.index("X")] = size
+        return tuple(shape)
 
     def ordered(self, array: Any) -> Any:
         """A view of shape (..., Y, X, bands)."""

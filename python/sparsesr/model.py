@@ -77,6 +77,7 @@ class Model:
         self._training = json.dumps(dict(training or {}))
         self._arrays: dict[str, NDArray[np.float16]] = {}
         self._handles: dict[int, core.Detail] = {}
+        self._plans: dict[object, Any] = {}
         self._digest = ""
         arrays, shapes = arrays or {}, _all_shapes(self._recipe)
         if arrays.keys() != shapes.keys():

@@ -162,7 +162,7 @@ def direction_classes(image: ArrayLike, size: int = 5, count: int = 12) -> NDArr
 
 def edge_map(image: ArrayLike, threshold: float) -> NDArray[np.bool_]:
     """Thin edges: where Sobel's gradient, per pixel, is above `threshold` and at its peak."""
-    return core.edge_map(_matrix("image", image), number("threshold", threshold, 0, 1e15)) > 0
+    return core.edge_map(_matrix("image", image), number("threshold", threshold, 0, 1e15))
 
 
 def edge_classes(edges: ArrayLike, size: int = 9) -> NDArray[np.int32]:

@@ -1,6 +1,7 @@
 """From a model and a calibration to the chains of stages that the core runs."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations_with_replacement
 from typing import Any, NamedTuple
@@ -19,6 +20,7 @@ Size = tuple[int, int]
 _IDLE_WEIGHT = 100
 #: A deeper coder can amplify the rounding of 16-bit products past one 8-bit level.
 _MOST_COARSE_STEPS = 6
+_MOST_PLANS = 16
 STAGES = ("noisy", "denoised", "base", "initial", "final")
 
 
@@ -33,29 +35,30 @@ class Chain(NamedTuple):
     constraint: float | None = None
 
 
-class Plan(NamedTuple):
-    size: Size
-    new_size: Size
-    bands: Bands
-    chains: tuple[Chain, ...]
-    is_coarse: bool
+class Plan:
+    """The chains of all bands, for one size of input and output."""
+
+    def __init__(
+        self, size: Size, new_size: Size, bands: Bands, chains: Sequence[Chain], is_coarse: bool
+    ) -> None:
+        # The chains own the details that the native plan points to.
+        self.size, self.new_size, self._bands, self._chains = size, new_size, bands, chains
+        self._native = core.Plan(chains, size, new_size, is_coarse)
 
     def source_of(self, rows: Size, columns: Size) -> tuple[Size, Size]:
         """The input rows and columns that these of the output depend on."""
-        return core.source_of(self, rows, columns)
+        return self._native.source_of(rows, columns)
 
     def render(
         self, source: Any, out: NDArray[Any], job: Job, origin: Size = (0, 0), out_origin: Size = (0, 0)
     ) -> None:
         """Both arrays are (..., Y, X, bands), and may be parts of the image that start at their origins."""
         mask = np.ma.getmaskarray(source) if is_masked(source) else None
-        core.render(self, np.asarray(source), mask, origin, np.asarray(out), out_origin, job)
+        self._native.render(self._bands, np.asarray(source), mask, origin, np.asarray(out), out_origin, job)
         if mask is not None:
-            chains = (Chain(Recipe(base="nearest")),) * len(self.chains)
-            plan = self._replace(chains=chains, bands=self.bands._replace(mode="bands"))
-            core.render(
-                plan, mask, None, origin, np.ma.getmaskarray(out), out_origin, job._replace(progress=None)
-            )
+            chains = (Chain(Recipe(base="nearest")),) * len(self._chains)
+            copy = Plan(self.size, self.new_size, self._bands._replace(mode="bands"), chains, False)
+            copy.render(mask, np.ma.getmaskarray(out), job._replace(progress=None), origin, out_origin)
 
 
 def pass_scales(model: Model, ratio: float, is_noisy: bool) -> tuple[int, ...]:
@@ -78,8 +81,9 @@ def _chain(model: Model, recipe: Recipe, ratio: float, noise: Noise, role: str, 
     reached = STAGES.index(stage)
     noise = noise if recipe.handles_noise and reached > 0 else CLEAN
     weight = recipe.constraint.weight + recipe.constraint.per_variance * noise.sigma**2
-    constraint = weight if recipe.constrain and stage == "final" and weight < _IDLE_WEIGHT else None
-    if recipe.constrain:
+    is_constrained = recipe.constrain and weight < _IDLE_WEIGHT
+    constraint = weight if is_constrained and stage == "final" else None
+    if is_constrained:
         noise = noise._replace(photon=0.0)  # the camera is linear in the samples, not in their roots
     if role == "chroma":
         if not noise.sigma:
@@ -102,6 +106,13 @@ def make_plan(
     blur: str | float | None = None,
     stage: str = "final",
 ) -> Plan:
+    # Frames and thumbnails repeat their plans, which cost as much as interpolating a small image.
+    key = (calibration, size, new_size, dtype.itemsize, constrain, blur, stage)
+    known: Plan | None = model._plans.get(key)
+    if known:
+        return known
+    if len(model._plans) >= _MOST_PLANS:
+        model._plans.clear()
     recipe, mode = model.recipe, calibration.bands.mode
     ratios = [new / old for new, old in zip(new_size, size, strict=True)]
     # A smaller image cannot be blurred down to the input.
@@ -117,4 +128,5 @@ def make_plan(
         for noise, role in zip(calibration.noises, roles, strict=True)
     ]
     is_coarse = dtype.itemsize == 1 and recipe.unrolled.steps <= _MOST_COARSE_STEPS
-    return Plan(size, new_size, calibration.bands, tuple(chains), is_coarse)
+    plan = model._plans[key] = Plan(size, new_size, calibration.bands, chains, is_coarse)
+    return plan

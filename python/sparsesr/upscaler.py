@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import calibration as measure
-from ._native import Progress, job
+from ._native import Job, Progress, job
 from .calibration import NOISE_KINDS, Calibration
 from .checks import blur_kernel, number, one_of, whole_number
 from .layout import MODES, MOST_SIDE, Layout, check_axes
@@ -160,6 +160,8 @@ class Upscaler:
         return self._with(axes=picture.axes, mode=self.mode or picture.mode, nodata=nodata)
 
     def _unwrap(self, image: Any) -> tuple["Upscaler", Any]:
+        if type(image) is np.ndarray:
+            return self, image
         if hasattr(image, "getbands"):
             from .io.pillow import from_pillow
 
@@ -202,7 +204,7 @@ class Upscaler:
             return measure.given(layout, bands, self.noise, self.noise_kind, sample)
         if not recipe.handles_noise or dtype.kind == "b":
             return measure.given(layout, bands, 0.0, "white", sample)
-        return measure.estimated(layout, bands, sample(), job(1))
+        return measure.estimated(layout, bands, sample(), Job(1))
 
     def _plan(
         self, calibration: Calibration, size: Size, dtype: "np.dtype[Any]", stage: str = "final"

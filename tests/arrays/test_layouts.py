@@ -75,6 +75,14 @@ def test_booleans_stay_booleans():
     assert np.mean(result == image.repeat(2, 0).repeat(2, 1)) > 0.95
 
 
+@pytest.mark.parametrize("scale", [1, 2, 3])
+@pytest.mark.parametrize(("dtype", "bands"), [("u1", 1), ("u1", 3), ("u1", 4), ("u2", 3), ("f4", 3)])
+def test_nearest_repeats_pixels_of_any_size(scale, dtype, bands):
+    image = np.random.default_rng(0).integers(1, 255, (3, 2101, bands)).astype(dtype)
+    result = upscale(image, scale, model="nearest", mode="rgb" if bands == 3 else "bands")
+    assert np.array_equal(result, image.repeat(scale, 0).repeat(scale, 1))
+
+
 def test_nearest_is_exact_for_labels():
     labels = np.random.default_rng(0).integers(0, 2**63, (9, 11))
     assert np.array_equal(upscale(labels, 3, model="nearest"), labels.repeat(3, 0).repeat(3, 1))

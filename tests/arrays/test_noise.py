@@ -40,6 +40,19 @@ def test_photon_noise_is_removed():
     assert rms(denoise(image), TRUTH / 2) < 0.45 * rms(image, TRUTH / 2)
 
 
+@pytest.mark.parametrize("model", ["fast", "nlm-tv"])
+def test_photon_noise_over_a_black_level_is_evened_out(model):
+    light = 150 * ((TRUTH - 20) / 215) ** 4 + 0.5
+    image = as_bytes(8 * np.random.default_rng(0).poisson(light / 8) + 5)
+    even = denoise(image, model=model, noise=estimate_noise(image))
+    assert rms(denoise(image, model=model), light + 5) < 0.93 * rms(even, light + 5)
+
+
+def test_grain_that_peaks_in_the_middle_tones_is_not_underestimated():
+    grain = gaussian_filter(noisy(0 * TRUTH, 1), 0.7) / (1 + ((TRUTH - 90) / 50) ** 2)
+    assert 5 < estimate_noise(as_bytes(TRUTH + 5 * grain / grain.std())) < 7.5
+
+
 def test_jpeg_artefacts_are_found_and_removed():
     Image.fromarray(as_bytes(ops.camera(TRUTH, 2))).save(data := io.BytesIO(), "JPEG", quality=50)
     image = np.asarray(Image.open(data))

@@ -17,6 +17,14 @@ def test_trained_models_beat_bicubic(trained_model, scale):
     )
 
 
+@pytest.mark.parametrize("frequency", [0.27, 0.3, 0.33])
+def test_aliased_stripes_come_out_no_worse_than_by_bicubic(frequency):
+    y, x = np.indices(TRUTH.shape)
+    truth = 0.6 * TRUTH + 50 + 35 * np.sin(2 * np.pi * frequency * (x + 0.4 * y + y * y / 900))
+    low = as_bytes(ops.camera(truth, 2, "area"))
+    assert rms(upscale(low), truth) < rms(upscale(low, model="bicubic"), truth)
+
+
 def test_trained_models_take_noise_out(trained_model):
     assert rms(denoise(as_bytes(noisy(TRUTH, 15)), model=trained_model), TRUTH) < 7
 

@@ -28,6 +28,25 @@ def test_omp_follows_its_equation(atoms, length, sparsity):
     assert worst(ops.omp(signals, dictionary, sparsity).toarray(), expected) < 1e-4
 
 
+def test_omp_tells_apart_atoms_that_tie_in_16_bits():
+    dictionary = unit_rows(40, 24).repeat(8, axis=0) + 3e-4 * unit_rows(320, 24, 2)
+    dictionary /= np.linalg.norm(dictionary, axis=1, keepdims=True)
+    signals = unit_rows(60, 24, 1)
+    sizes = np.sort(np.abs(signals @ dictionary.T))
+    is_clear = sizes[:, -1] - sizes[:, -2] > 2e-6
+    assert is_clear.mean() > 0.8
+    chosen = ops.omp(signals, dictionary, 1).indices
+    assert np.array_equal(chosen[is_clear], np.abs(signals @ dictionary.T).argmax(axis=1)[is_clear])
+
+
+@pytest.mark.parametrize("gain", [1e-9, 1, 1e9])
+def test_omp_follows_its_equation_where_codes_far_outgrow_the_signal(gain):
+    dictionary, signals = unit_rows(60, 12, likeness=12), unit_rows(40, 12, 1)
+    expected = np.array([sparse.omp(signal, dictionary, 4) for signal in signals])
+    assert np.abs(expected).max() > 4
+    assert worst(ops.omp(gain * signals, dictionary, 4).toarray() / gain, expected) < 0.01
+
+
 def test_omp_stops_at_the_error_and_no_sooner():
     dictionary, signals = unit_rows(80, 20), unit_rows(30, 20, 1)
     for signal, code in zip(signals, ops.omp(signals, 3 * dictionary, error=0.1).toarray(), strict=True):

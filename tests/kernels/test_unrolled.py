@@ -59,8 +59,8 @@ def test_weights_are_blended_between_noise_levels(sigma, kind, shares):
     assert worst(result, image + expected_detail(model, weights, image, sigma / 255)) < 1e-5
 
 
-@pytest.mark.parametrize("scale", [1, 2, 3])
-def test_gradient_matches_finite_differences(scale):
+@pytest.mark.parametrize(("scale", "caution"), [(1, 0), (2, 0), (3, 4)])
+def test_gradient_matches_finite_differences(scale, caution):
     model, rng = random_model(scale, features=4, codes=8, steps=3), np.random.default_rng(0)
     weights, low, wanted = (
         np.float64(model.weights(scale)[0]),
@@ -69,9 +69,12 @@ def test_gradient_matches_finite_differences(scale):
     )
 
     def loss(at):
-        return detail.unrolled_loss(expected_detail(model, at, low), wanted, scale)
+        error = detail.unrolled_loss(expected_detail(model, at, low), wanted, scale)
+        plain = detail.unrolled_loss(0 * wanted, wanted, scale)
+        assert error > plain
+        return error + caution * (error - plain)
 
-    value, gradient = core.coder_gradient(model.recipe.unrolled, scale, weights, low, wanted)
+    value, gradient = core.coder_gradient(model.recipe.unrolled, scale, weights, low, wanted, caution)
     assert value == pytest.approx(loss(weights), 1e-4)
     first = 0
     for shape in array_shapes(model.recipe, scale).values():

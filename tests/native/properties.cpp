@@ -134,7 +134,9 @@ void any_bytes_give_the_same_result_on_any_threads(Random& random) {
     require(scene.rendered(1).bytes == scene.rendered(3).bytes, "threads changed the result");
     require(measure_levels(scene.source.image, 0, scene.source.nodata).span >= 0, "a negative span");
     const NoiseEstimator estimator{
-        {random_matrix(NoiseStatistics::kFeatures + 1, NoiseEstimator::kOutputs, 0.01f, random)}};
+        {random_matrix(NoiseStatistics::kPatchFeatures + 1, 8, 0.1f, random),
+         random_matrix(9, 4, 0.1f, random),
+         random_matrix(NoiseStatistics::kFeatures + 5, NoiseEstimator::kOutputs, 0.01f, random)}};
     for (const Noise noise : survey_noise(scene.source, estimator))
         require(noise.sigma >= 0, "a noise that is no number");
 }
@@ -144,7 +146,7 @@ void flat_stays_flat(Random& random) {
     Source& source = scene.source;
     source.levels.assign(source.image.bands, {1, 100});
     for (int band = 0; band < source.image.bands; ++band)
-        store(Plane::zeros(source.image.rect), {source.image, 0, band}, {1, 1}, {});
+        store(std::array{Plane::zeros(source.image.rect)}, {source.image, 0, band}, &source.levels[band], {});
     const Image output = scene.rendered(2);
     for (int band = 0; band < source.image.bands; ++band)
         require((load({output.view, 0, band}, output.view.rect, {}, {}).pixels() == 1).all(),
@@ -207,7 +209,7 @@ void coupled_training_gives_finite_atoms(Random& random) {
         patches, {8, 6, 40, 2, random.chance(0.5f), random.chance(0.5f), 0.1f, {0.02f}, random.bits()},
         {Denoiser::nlm, 3, 5, 4, 2}, {Base::Kind(random.below(5)), {}, 0.001f, 0.2f, 2, patches.grid});
     trainer.add_image(smooth_picture(random));
-    const Matrix projection = trainer.learn_projection().transpose();
+    const Projection projection(trainer.learn_projection());
     trainer.draw_pairs(projection);
     Matrix low(8 * patches.classes, 6);
     for (int label = 0; label < patches.classes; ++label)

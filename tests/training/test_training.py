@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from pictures import as_bytes, photo, rms, scene
 from sparsesr import Model, ops, train, upscale
+from sparsesr.model import MODELS_FOLDER
 from sparsesr.recipes import load_recipe
 from sparsesr.training import unrolled
 from sparsesr.training.estimator import train_estimator
@@ -100,5 +103,6 @@ def test_fine_tuning_beats_the_shipped_model_on_its_own_kind():
 
 def test_the_noise_estimator_trains_repeatably_to_the_shipped_shape():
     first, second = (train_estimator(IMAGES[:1], 100, threads=threads) for threads in (1, 2))
-    assert [layer.shape for layer in first] == [(127, 96), (97, 96), (97, 8)]
+    with np.load(Path(MODELS_FOLDER, "noise-estimator.npz")) as shipped:
+        assert [layer.shape for layer in first] == [layer.shape for layer in shipped.values()]
     assert all(map(np.array_equal, first, second))

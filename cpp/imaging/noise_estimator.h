@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+
+#include "imaging/noise.h"
+#include "imaging/noise_statistics.h"
+
+namespace sparsesr {
+
+/// Two small networks. The first reads each patch; the second reads the mean of what it says, beside the
+/// image's features. Each layer has a row for each input, then one of biases.
+struct NoiseEstimator {
+    /// The outputs: the odds of clean input and of each kind, log σ over the level for each kind, and the
+    /// deviation in the dark over that at the mean brightness.
+    static constexpr int kFirstSigma = 1 + kNoiseKinds, kDarkShare = kFirstSigma + kNoiseKinds,
+                         kOutputs = kDarkShare + 1;
+    static constexpr int kPatchLayers = 2;
+    std::vector<Matrix> layers;
+
+    /// For several images at once: each layer's input and output, the patches' stacked.
+    struct Activations {
+        std::vector<Matrix> patches, images;
+    };
+    Activations activations(std::span<const NoiseStatistics::Summary* const> images) const;
+    Noise operator()(const NoiseStatistics& statistics) const;
+};
+
+}  // namespace sparsesr
