@@ -1,5 +1,7 @@
 """The patch methods put together from OpenCV, NumPy, SciPy and SPAMS, with our dictionaries."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 import scipy.sparse.linalg
@@ -82,8 +84,10 @@ def _detail(model, plane, level):
     features = gradients(padded)
     if settings.classifier == "edge":
         labels = edge_classes(edge_map(padded, settings.edge_threshold), side, step)
-    else:
+    elif settings.classifier == "direction":
         labels = direction_classes(features, side, step, settings.directions)
+    else:
+        labels = np.zeros([(count - side) // step + 1 for count in padded.shape])
     signals = patch_rows(features, side, step)
     is_textured = np.einsum("ij,ij->i", signals, signals) > settings.flat**2 * signals.shape[1]
     if settings.components:
@@ -113,22 +117,30 @@ def _bicubic(plane, scale):
     )
 
 
-def edge(model, image):
+def on_bicubic(model, image):
+    """`edge` and `zeyde`."""
     base = _bicubic(np.float32(image) / 255, 3)
     return 255 * (base + _detail(model, base, 0))
 
 
-def _halving(count):
-    taps = np.float32([-3, -9, 29, 111, 111, 29, -9, -3])
-    rows = scipy.sparse.diags(taps, range(-3, 5), (2 * count, 2 * count), "csr", np.float32)[::2]
-    return scipy.sparse.diags(1 / rows.sum(axis=1).A1) @ rows
+def yang(model, image):
+    low = np.float32(image) / 255
+    means = cv2.blur(cv2.blur(np.pad(low, 4, "edge"), (5, 5)), (5, 5))[4:-4, 4:-4]
+    initial = cv2.resize(means, None, fx=3, fy=3, interpolation=cv2.INTER_NEAREST) + _detail(model, low, 0)
+    return 255 * constrain(initial, low, model.recipe.constraint.weight / 9)
+
+
+@cache
+def _shrinking(count, scale):
+    identity = Image.fromarray(np.eye(scale * count, dtype=np.float32))
+    return scipy.sparse.csr_array(np.asarray(identity.resize((scale * count, count), Image.BICUBIC)))
 
 
 class Camera:
-    """Bicubic halving, as a sparse matrix for each axis."""
+    """Bicubic shrinking, as a sparse matrix for each axis."""
 
-    def __init__(self, low_shape):
-        self.down, self.across = map(_halving, low_shape)
+    def __init__(self, low_shape, scale=2):
+        self.down, self.across = (_shrinking(count, scale) for count in low_shape)
 
     def __call__(self, high):
         return (self.across @ (self.down @ high).T).T
@@ -138,7 +150,7 @@ class Camera:
 
 
 def constrain(initial, observed, weight):
-    camera = Camera(observed.shape)
+    camera = Camera(observed.shape, len(initial) // len(observed))
     down, across = (axis @ axis.T for axis in (camera.down, camera.across))
 
     def apply(vector):

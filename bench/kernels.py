@@ -145,6 +145,8 @@ def learning(args):
 
 
 def measures(args):
+    import pytorch
+
     truth, noisy = (mosaic(args.data, 1080, 1920, sigma=sigma) for sigma in (0, 10))
     peer = partial(
         structural_similarity,
@@ -170,7 +172,8 @@ def measures(args):
         2,
         "scikit-image",
     )
-    yield Row("fsim, 1920×1080 (ms)", 1e3 * seconds(partial(metrics.fsim, noisy, truth)))
+    ours, peer = (partial(fsim, noisy, truth) for fsim in (metrics.fsim, pytorch.fsim))
+    yield ratio("fsim, 1920×1080", seconds(ours), seconds(peer), 2, "piq", f"they differ by {abs(ours() - peer()):.0e}")
 
 
 def small_parts(args):

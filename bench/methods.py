@@ -11,19 +11,20 @@ from sparsesr import Model, Upscaler
 
 
 def whole(args):
-    for name, size, sigma in (("nlm-tv", (540, 960), 10), ("edge", (86, 86), 0)):
+    cases = [
+        ("nlm-tv", partial(assembled.nlm_tv, sigma=10), (540, 960), 10, 8),
+        ("edge", assembled.on_bicubic, (86, 86), 0, 8),
+        ("zeyde", assembled.on_bicubic, (360, 640), 0, 2),
+        ("yang", assembled.yang, (180, 320), 0, 2),
+    ]
+    for name, peer, size, sigma, target in cases:
         model, image = Model.load(name), mosaic(args.data, *size, sigma=sigma)
-        ours = Upscaler(model=model, noise=sigma)
-        theirs = (
-            partial(assembled.nlm_tv, model, sigma=sigma)
-            if name == "nlm-tv"
-            else partial(assembled.edge, model)
-        )
+        ours, theirs = Upscaler(model=model, noise=sigma), partial(peer, model)
         yield ratio(
             f"{name}, {size[1]}×{size[0]} in",
             seconds(partial(ours, image)),
             seconds(partial(theirs, image)),
-            8,
+            target,
             "assembled",
         )
         own, other = (

@@ -44,11 +44,13 @@ def headline(args):
     for size in ((128, 128), (360, 640), (540, 960), (1080, 1920)):
         yield _against(args, "fast", "fsrcnn", size, 4)
     for size in ((128, 128), (540, 960)):
-        yield _against(args, "best", "imdn", size, 1)
+        yield _against(args, "best", "imdn", size, 2)
 
 
 def other_inputs(args):
     yield _against(args, "fast", "fsrcnn", (64, 64), 2)
+    yield _against(args, "best", "imdn", (64, 64), 2)
+    yield _against(args, "best", "imdn", (540, 960), 2, "grey float")
     for kind in list(KINDS)[1:]:
         yield _against(args, "fast", "fsrcnn", (540, 960), 2, kind)
     for scale in (1.5, 3, 4):
@@ -62,11 +64,6 @@ def other_inputs(args):
         2,
         "FSRCNN, scaled by area,",
     )
-    for model in ("zeyde", "yang"):
-        yield Row(
-            f"{model} ×3, 960×540 (ms)",
-            1e3 * seconds(partial(Upscaler(model=model, noise=0), _image(args, (540, 960)))),
-        )
 
 
 def interpolation(args):
@@ -137,12 +134,15 @@ def all_cores(args):
 
 
 def training(args):
+    import pytorch
+
     images = [_image(args, (640, 640))]
     for name in ("fast", "best"):
         short, long = (
             seconds(partial(sparsesr.train, images, name, 2, steps=steps), 0) for steps in (20, 120)
         )
-        yield Row(f"a step of training {name} (ms)", 10 * (long - short))
+        theirs = seconds(pytorch.training_step(Model.load(name).recipe, 2))
+        yield ratio(f"a step of training {name}", (long - short) / 100, theirs, 2, "PyTorch")
 
 
 PARTS = [headline, other_inputs, interpolation, instruction_sets, steadiness, all_cores, training]

@@ -54,6 +54,7 @@ public:
     int reach() const override { return shape_.reach(); }
     int base_reach() const override { return 0; }
     void add_to(Plane& base, const Plane& low, Rect, Conditions conditions) const override {
+        conditions.is_coarse = conditions.is_coarse && !is_harsh(low);
         coder(conditions).add_detail(low, base);
     }
 

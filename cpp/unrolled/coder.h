@@ -60,6 +60,9 @@ private:
     std::vector<Filters> filters_;
 };
 
+/// Whether some part is as harsh as a dither pattern. On those a coder amplifies the rounding of 16-bit products.
+bool is_harsh(const Plane& plane);
+
 /// The eight neighbours minus the pixel.
 SPARSESR_INLINE std::array<Vec, 8> differences(const Vec* above, const Vec* row, const Vec* below) {
     const Vec centre = row[0];

@@ -19,7 +19,7 @@ Size = tuple[int, int]
 #: From here on, the constraint would move a result by under a hundredth of its residual.
 _IDLE_WEIGHT = 100
 #: A deeper coder can amplify the rounding of 16-bit products past one 8-bit level.
-_MOST_COARSE_STEPS = 6
+_MOST_COARSE_STEPS = 12
 _MOST_PLANS = 16
 STAGES = ("noisy", "denoised", "base", "initial", "final")
 

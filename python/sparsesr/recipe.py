@@ -62,8 +62,21 @@ def _shares(*default: float) -> tuple[float, ...]:
     return _list(default, lambda name, value: number(name, value, 0, 1000))
 
 
-@dataclass(frozen=True)
-class Nlm:
+class _Table:
+    """What `dataclass` would otherwise compile anew for each table, on every start."""
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).values()))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{key}={value!r}' for key, value in vars(self).items())})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Nlm(_Table):
     """Non-local means, with σr² = strength · σ^power."""
 
     patch: int = _whole(3, 1, 15, odd=True)
@@ -73,8 +86,8 @@ class Nlm:
     geometric: float = _real(0.0, 0, 100)
 
 
-@dataclass(frozen=True)
-class Tv:
+@dataclass(frozen=True, eq=False, repr=False)
+class Tv(_Table):
     """Total variation, with λ = max(weight, per_sigma · σ) on a range of 0..1."""
 
     weight: float = _real(0.0006, 1e-6, 10)
@@ -82,8 +95,8 @@ class Tv:
     iterations: int = _whole(4, 1, 1000)
 
 
-@dataclass(frozen=True)
-class Patches:
+@dataclass(frozen=True, eq=False, repr=False)
+class Patches(_Table):
     """Detail from coupled dictionaries. `size` and `step` are in input pixels."""
 
     features: str = _choice("input", "base")
@@ -111,8 +124,8 @@ class Patches:
         return min(self.components or self.feature_length(scale), self.feature_length(scale))
 
 
-@dataclass(frozen=True)
-class Dictionaries:
+@dataclass(frozen=True, eq=False, repr=False)
+class Dictionaries(_Table):
     """How coupled dictionaries are trained."""
 
     pairs: int = _whole(50_000, 10, 1_000_000)
@@ -123,8 +136,8 @@ class Dictionaries:
     classify: str = _choice("base", "truth")
 
 
-@dataclass(frozen=True)
-class Unrolled:
+@dataclass(frozen=True, eq=False, repr=False)
+class Unrolled(_Table):
     """Detail from an unrolled convolutional coder, and the noise levels at which it keeps weights."""
 
     features: int = _whole(8, 4, 64, multiple=4)
@@ -139,8 +152,8 @@ class Unrolled:
         return 1 + len(self.white) + len(self.camera) + len(self.jpeg)
 
 
-@dataclass(frozen=True)
-class Descent:
+@dataclass(frozen=True, eq=False, repr=False)
+class Descent(_Table):
     """How an unrolled coder is trained."""
 
     steps: int = _whole(20_000, 1, 10_000_000)
@@ -157,16 +170,16 @@ class Descent:
     caution: float = _real(0.0, 0, 100)
 
 
-@dataclass(frozen=True)
-class Constraint:
+@dataclass(frozen=True, eq=False, repr=False)
+class Constraint(_Table):
     """The global constraint, with c = weight + per_variance · σ² on a range of 0..1."""
 
     weight: float = _real(1e-4, 1e-6, 1e6)
     per_variance: float = _real(8000.0, 0, 1e6)
 
 
-@dataclass(frozen=True)
-class Recipe:
+@dataclass(frozen=True, eq=False, repr=False)
+class Recipe(_Table):
     """The stages denoise → base → detail → constraint. A stage that is not run ignores its table."""
 
     name: str = _of_type("custom", "text")

@@ -89,9 +89,11 @@ def test_gradient_matches_finite_differences(scale, caution):
 
 @pytest.mark.parametrize("name", ["fast", "best"])
 @pytest.mark.parametrize("sigma", [0, 20])
-def test_16_bit_products_stay_within_a_level_of_floats(name, sigma):
+@pytest.mark.parametrize("depth", [0, 60, 120, 255])
+def test_16_bit_products_stay_within_a_level_of_floats(name, sigma, depth):
     image = as_bytes(noisy(scene(), sigma))
-    image[:20, :20] = 255 * (np.indices((20, 20)).sum(axis=0) % 2)
+    image[:20, :20] = depth * (np.indices((20, 20)).sum(axis=0) % 2)
+    image[-40:, -40:] = depth * np.random.default_rng(0).integers(0, 2, (40, 40))
     exact = upscale(np.float32(image), model=name, noise=sigma, data_range=255).clip(0, 255)
     assert worst(upscale(image, model=name, noise=sigma), as_bytes(exact)) <= 1
     assert rms(upscale(image, model=name, noise=sigma), exact) < 0.31

@@ -1,6 +1,8 @@
 """The `sparsesr` command. Each subcommand's module is loaded only when it runs."""
 
 import argparse
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -38,10 +40,17 @@ def _run(arguments: list[str]) -> int:
     parser = _Parser(prog=f"sparsesr {arguments[0]}", description=COMMANDS[arguments[0]])
     command.add_arguments(parser)
     rest = arguments[1:]
-    return int(command.run(parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)))
+    options, left_over = parser.parse_known_args(rest)
+    if left_over:  # inputs between options take a slower parser
+        options = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
+    return int(command.run(options))
 
 
 def main(arguments: list[str] | None = None) -> int:
+    if arguments is None:
+        # Modules live as long as the process, so searching them for cycles, now or at its end, is wasted.
+        gc.freeze()
+        atexit.register(gc.freeze)
     # Decoders log what they then raise, and one line about it is enough.
     logging.lastResort = logging.NullHandler()
     warnings.filterwarnings("ignore", module="PIL|tifffile")

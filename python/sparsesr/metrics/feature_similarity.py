@@ -5,6 +5,8 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from .._native import core
+
 Plane = NDArray[np.float32]
 _WAVELENGTHS, _ORIENTATIONS = (6, 12, 24, 48), 4
 
@@ -61,10 +63,7 @@ def _scharr(plane: Plane) -> Plane:
 def feature_similarity(first: Plane, second: Plane) -> float:
     step = max(1, round(min(first.shape) / 256))
     height, width = (side // step for side in first.shape)
-    planes = [
-        a[: height * step, : width * step].reshape(height, step, width, step).mean(axis=(1, 3))
-        for a in (first, second)
-    ]
+    planes = [core.resize(a[: height * step, : width * step], height, width, "area") for a in (first, second)]
     (p, q), (g, h) = map(_phase_congruency, planes), map(_scharr, planes)
     similarity = (2 * p * q + 0.85) / (p * p + q * q + 0.85) * (2 * g * h + 160) / (g * g + h * h + 160)
     return float(np.average(similarity, weights=np.maximum(p, q)))
