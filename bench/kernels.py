@@ -173,7 +173,14 @@ def measures(args):
         "scikit-image",
     )
     ours, peer = (partial(fsim, noisy, truth) for fsim in (metrics.fsim, pytorch.fsim))
-    yield ratio("fsim, 1920×1080", seconds(ours), seconds(peer), 2, "piq", f"they differ by {abs(ours() - peer()):.0e}")
+    yield ratio(
+        "fsim, 1920×1080",
+        seconds(ours),
+        seconds(peer),
+        2,
+        "piq",
+        f"they differ by {abs(ours() - peer()):.0e}",
+    )
 
 
 def small_parts(args):

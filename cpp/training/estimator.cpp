@@ -50,7 +50,8 @@ std::pair<Plane, Noise> draw_picture(const std::vector<Plane>& images, Random& r
     add_noise(picture, noise, random);
     if (source == photon) noise = add_photon_noise(picture, random.log_uniform(0.2f, 14) / 255, random);
     // Noise that a texture hides does little harm, and examples of it would teach that texture is noise.
-    if (source != clean && source != jpeg && noise.sigma < 0.8f * roughness) return draw_picture(images, random);
+    if (source != clean && source != jpeg && noise.sigma < 0.8f * roughness)
+        return draw_picture(images, random);
     return {std::move(picture), noise};
 }
 

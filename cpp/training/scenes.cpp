@@ -73,7 +73,8 @@ Plane relief(int side, Random& random) {
 
 Plane photograph(const Plane& image, int side, bool is_shot, Random& random) {
     const float room = float(std::min(image.height(), image.width())) / float(side);
-    if (random.chance(is_shot ? 0.55f : 0.22f)) return random_square(image, side, random.uniform(1.1f, 2.5f), random);
+    if (random.chance(is_shot ? 0.55f : 0.22f))
+        return random_square(image, side, random.uniform(1.1f, 2.5f), random);
     if (random.chance(is_shot ? 0.85f : 0.13f))
         return gaussian_blur(random_square(image, side, 1, random), random.uniform(0.45f, 0.8f));
     if (random.chance(0.35f) || room < 1.3f) return random_square(image, side, 1, random);

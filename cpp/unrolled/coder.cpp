@@ -65,11 +65,13 @@ bool is_harsh(const Plane& plane) {
     if (plane.height() <= kRows || plane.width() <= kColumns) return true;
     for (int top = 0; top < plane.height(); top += kRows) {
         for (int left = 0; left < plane.width(); left += kColumns) {
-            const float* row = plane.row(std::min(top, plane.height() - 1 - kRows)) + std::min(left, plane.width() - 1 - kColumns);
+            const float* row = plane.row(std::min(top, plane.height() - 1 - kRows)) +
+                               std::min(left, plane.width() - 1 - kColumns);
             Vec steps = 0.f;
             for (int y = 0; y < kRows; ++y, row += plane.stride())
                 for (const float* at = row; at < row + kColumns; at += kLanes)
-                    steps += abs(Vec::load(at + 1) - Vec::load(at)) + abs(Vec::load(at + plane.stride()) - Vec::load(at));
+                    steps += abs(Vec::load(at + 1) - Vec::load(at)) +
+                             abs(Vec::load(at + plane.stride()) - Vec::load(at));
             if (sum(steps) > kLargestMeanStep * 2 * kRows * kColumns) return true;
         }
     }
@@ -127,7 +129,7 @@ Coder::Block Coder::run_layer(int layer, int y, const Activations& maps) const {
 }
 
 void Coder::add_detail(const Plane& low, Plane& high) const {
-    const int height = low.height(), strip = ceil_div(low.width(), kLanes), last = layers() - 1;
+    const int height = low.height(), strip = round_up(ceil_div(low.width(), kLanes), 2), last = layers() - 1;
     const Span rows = high.rect().y.over(shape_.scale);
     const Span wanted{rows.begin - low.rect().y.begin, rows.end - low.rect().y.begin};
     const Activations maps(shape_, height, strip, false);

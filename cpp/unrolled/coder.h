@@ -60,7 +60,8 @@ private:
     std::vector<Filters> filters_;
 };
 
-/// Whether some part is as harsh as a dither pattern. On those a coder amplifies the rounding of 16-bit products.
+/// Whether some part is as harsh as a dither pattern. On those a coder amplifies the rounding of 16-bit
+/// products.
 bool is_harsh(const Plane& plane);
 
 /// The eight neighbours minus the pixel.

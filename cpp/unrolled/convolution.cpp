@@ -1,7 +1,6 @@
 #include "unrolled/convolution.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 
 #include "core/products.h"
@@ -77,7 +76,7 @@ SPARSESR_INLINE void transform_output_adjoint(const OutputRows& rows, std::ptrdi
 template <class Products, int kColumns, int kRun, bool kIsOneRun>
 void multiply(const Vec* const* columns, int word_count, const float* weights, Vec* sums) {
     using Sum = typename Products::Sum;
-    constexpr int kPairs = ceil_div(kColumns, 2), kSums = kPairs * kBlockChannels;
+    constexpr int kPairs = kColumns / 2, kSums = kPairs * kBlockChannels;
     const std::ptrdiff_t words = kIsOneRun ? kRun : word_count;
     const Vec* column[kColumns + 2];
     std::copy_n(columns, kColumns + 2, column);
@@ -101,8 +100,6 @@ void multiply(const Vec* const* columns, int word_count, const float* weights, V
         }
     };
     const auto term = [&](int a, int b, bool is_fresh) SPARSESR_INLINE_LAMBDA {
-        // Or the compiler holds values over from one term to the next, and spills the sums for them.
-        std::atomic_signal_fence(std::memory_order_seq_cst);
         run(a, b, 0, is_fresh);
         for (std::ptrdiff_t first = kRun; first < words; first += kRun) run(a, b, first, false);
     };
@@ -127,13 +124,9 @@ void multiply(const Vec* const* columns, int word_count, const float* weights, V
             place(i, 0) = Products::value(total[i]);
             total[i] = same_bits<Sum>(place(i, 1));
         }
-        if constexpr (kColumns > 1) {
-            term(3, 1, false);
-            SPARSESR_UNROLL
-            for (int i = 0; i < kSums; ++i) place(i, 1) = Products::value(total[i]);
-        } else {
-            weights += words * kBlockChannels;
-        }
+        term(3, 1, false);
+        SPARSESR_UNROLL
+        for (int i = 0; i < kSums; ++i) place(i, 1) = Products::value(total[i]);
         SPARSESR_UNROLL
         for (int i = 0; i < kColumns + 2; ++i) column[i] += words;
     }
@@ -143,12 +136,13 @@ void multiply(const Vec* const* columns, int word_count, const float* weights, V
 template <class Products, Finish::Rule kRule, int kColumns>
 Vec convolve_columns(const Vec* const* columns, int x, Vec unit, const Filters& filters, const Finish& finish,
                      const OutputRows out) {
-    constexpr int kPointStride = round_up(kColumns, 2) * kBlockChannels;
+    constexpr int kPointStride = kColumns * kBlockChannels;
     const OutputRows skip = finish.skip, gate = finish.gate;
     const int words = filters.inputs / Products::kChannels, outputs = filters.outputs;
-    const auto kernel = words == 4  ? multiply<Products, kColumns, 4, true>
-                        : words % 4 ? multiply<Products, kColumns, 2, false>
-                                    : multiply<Products, kColumns, 4, false>;
+    const auto kernel = words == 8   ? multiply<Products, kColumns, 8, true>
+                        : words == 4 ? multiply<Products, kColumns, 4, true>
+                        : words % 4  ? multiply<Products, kColumns, 2, false>
+                                     : multiply<Products, kColumns, 4, false>;
     Vec peaks[2] = {0.f, 0.f};
     for (int channel = 0; channel < outputs; channel += kBlockChannels) {
         Vec sums[kInputRows * kPointStride];
@@ -208,11 +202,10 @@ Vec convolve_rows(const InputRows in, Vec peak, int width, const Filters& filter
     load(1, 0);
     Vec largest = 0.f;
     for (int x = 0; x < width;) {
-        const int left = width - x, count = left >= kMostColumns ? kMostColumns : std::min(left, 2);
+        const int count = width - x >= kMostColumns ? kMostColumns : 2;
         for (int i = 0; i < count; ++i) load(2 + i, x + 1 + i);
         const auto work = count == kMostColumns ? convolve_columns<Products, kRule, kMostColumns>
-                          : count == 2          ? convolve_columns<Products, kRule, 2>
-                                                : convolve_columns<Products, kRule, 1>;
+                                                : convolve_columns<Products, kRule, 2>;
         largest = max(largest, work(columns, x, unit, filters, finish, out));
         std::swap(columns[0], columns[count]);
         std::swap(columns[1], columns[count + 1]);

@@ -53,7 +53,7 @@ struct Finish {
     const float* thresholds = nullptr;
 };
 
-/// Makes rows y … y + 3 from rows y − 1 … y + 4. `out` may be the rows of `finish.skip`.
+/// Makes rows y … y + 3 from rows y − 1 … y + 4. `width` is even, and `out` may be the rows of `finish.skip`.
 /// Shortened filters need `peak`, the largest magnitude in each lane of `in`, and return the same of
 /// `out` unless the rule is plain. With them, `in` may be negative only if the rule is shrink.
 Vec convolve(const InputRows& in, const Vec& peak, int width, const Filters& filters, const Finish& finish,

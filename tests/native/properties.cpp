@@ -13,6 +13,7 @@
 #include "training/coupled.h"
 #include "training/degrade.h"
 #include "training/descent.h"
+#include "training/estimator.h"
 
 namespace {
 
@@ -71,7 +72,7 @@ std::unique_ptr<Detail> random_detail(int scale, Random& random) {
     const int side = settings.features == PatchSettings::of_base ? settings.high_side() : settings.grid.size;
     CoupledDictionaries dictionaries{
         settings,
-        random_matrix(4 * side * side, 6, 0.1f, random),
+        Projection(random_matrix(6, 4 * side * side, 0.1f, random)),
         {},
         {0, 0.1f},
         random_matrix(2 * settings.classes * 9, settings.high_side() * settings.high_side(), 0.1f, random)};
@@ -164,8 +165,29 @@ void resampling_agrees_with_its_adjoint(Random& random) {
             "the adjoint is wrong");
 }
 
+void convolution_equals_the_direct_sum(Random& random) {
+    const int inputs = 4 + 4 * random.below(4), outputs = 4 + 4 * random.below(3),
+              width = 2 + 2 * random.below(9);
+    const Matrix taps = random_matrix(outputs, 9 * inputs, 0.1f, random);
+    const Maps in(kBlockRows, width, inputs, kBlockRows), out(kBlockRows, width, outputs, kBlockRows);
+    for (int y = 0; y < kBlockRows; ++y)
+        std::generate_n(floats(in.row(y)), width * inputs * kLanes, [&] { return random.normal(); });
+    in.convolve_into(out, 0, Filters::forward(taps.data(), outputs, inputs), {});
+    const InputRows rows = in.around(0);
+    for (int y = 0; y < kBlockRows; ++y) {
+        for (int at = 0; at < width * outputs; ++at) {
+            Vec error = out.row(y)[at];
+            for (int tap = 0; tap < 9 * inputs; ++tap)
+                error =
+                    mul_add(-taps(at % outputs, tap),
+                            rows[y + tap % 9 / 3][(at / outputs + tap % 3 - 1) * inputs + tap / 9], error);
+            require(largest(abs(error)) < 1e-4f, "a sum is off");
+        }
+    }
+}
+
 void short_products_follow_floats(Random& random) {
-    const CoderShape shape{4, 8, 3, 2};
+    const CoderShape shape{4 + 4 * random.below(2), 8 + 8 * random.below(2), 3, 2};
     const RowVector weights = random_matrix(1, shape.size(), 0.1f, random);
     const Plane low = white_noise(Rect::of_size(2 + random.below(20), 2 + random.below(70)), random);
     Plane exact = Plane::zeros(low.rect().times(2)), coarse = exact.copy();
@@ -176,8 +198,8 @@ void short_products_follow_floats(Random& random) {
 }
 
 void lasso_meets_its_optimality_condition(Random& random) {
-    const int length = 1 + random.below(20);
-    const Matrix atoms = random_matrix(1 + random.below(90), length, 1, random).rowwise().normalized();
+    const int length = 1 + random.below(40);
+    const Matrix atoms = random_matrix(1 + random.below(300), length, 1, random).rowwise().normalized();
     Matrix residuals = random_matrix(20, length, 1, random);
     const float alpha = random.log_uniform(0.02f, 1);
     const Codes codes = lasso(Dictionary(atoms), residuals, alpha, 1e-3f);
@@ -197,7 +219,7 @@ Plane smooth_picture(Random& random) {
 void descent_keeps_thresholds_above_zero(Random& random) {
     const CoderShape shape{4, 4, 2, 1 + random.below(4)};
     Descent descent({shape}, {{{{0.1f}, {0.1f}, {0.03f}}}}, {Matrix()},
-                    {12, 9, 8, 0.01f, 1, 0.7f, {1, 1, 1, 1}, {Kernel{}}, {1}, random.bits()});
+                    {12, 9, 8, 0.01f, 1, 0.7f, {1, 1, 1, 1}, {Kernel{}}, {1}, 0.3f, 2, random.bits()});
     descent.add_image(smooth_picture(random));
     on_threads(2, [&] { require(descent.run(0, 12) < 1, "the loss ran away"); });
     require(descent.sets(0).middleCols(shape.thresholds(0), 8).minCoeff() >= 0, "a threshold is negative");
@@ -216,6 +238,13 @@ void coupled_training_gives_finite_atoms(Random& random) {
         low.middleRows(8 * label, 8) = trainer.learn_class(label).low;
     require(trainer.refit(projection, low, trainer.refit(projection, low, {}, 0, 0), 0, 1).allFinite(),
             "an atom is not finite");
+}
+
+void the_estimator_trains_to_finite_weights(Random& random) {
+    std::vector<Plane> images;
+    images.push_back(smooth_picture(random));
+    const NoiseEstimator estimator = train_estimator(images, 24, random.bits());
+    for (const Matrix& layer : estimator.layers) require(layer.allFinite(), "a weight is not finite");
 }
 
 void a_failure_stops_a_loop_and_comes_out(Random& random) {
@@ -247,10 +276,12 @@ int main() {
     } properties[] = {PROPERTY(any_bytes_give_the_same_result_on_any_threads, 150),
                       PROPERTY(flat_stays_flat, 100),
                       PROPERTY(resampling_agrees_with_its_adjoint, 100),
+                      PROPERTY(convolution_equals_the_direct_sum, 30),
                       PROPERTY(short_products_follow_floats, 30),
                       PROPERTY(lasso_meets_its_optimality_condition, 100),
                       PROPERTY(descent_keeps_thresholds_above_zero, 8),
                       PROPERTY(coupled_training_gives_finite_atoms, 12),
+                      PROPERTY(the_estimator_trains_to_finite_weights, 1),
                       PROPERTY(a_failure_stops_a_loop_and_comes_out, 10)};
     int passed = 0, failed = 0;
     for (const auto& property : properties) {

@@ -1,12 +1,12 @@
 """The `sparsesr` command. Each subcommand's module is loaded only when it runs."""
 
 import argparse
-import atexit
 import gc
 import logging
 import os
 import sys
 import warnings
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -47,15 +47,13 @@ def _run(arguments: list[str]) -> int:
 
 
 def main(arguments: list[str] | None = None) -> int:
-    if arguments is None:
-        # Modules live as long as the process, so searching them for cycles, now or at its end, is wasted.
-        gc.freeze()
-        atexit.register(gc.freeze)
     # Decoders log what they then raise, and one line about it is enough.
     logging.lastResort = logging.NullHandler()
     warnings.filterwarnings("ignore", module="PIL|tifffile")
     try:
-        return _run(sys.argv[1:] if arguments is None else arguments)
+        status = _run(sys.argv[1:] if arguments is None else arguments)
+        print(end="", flush=True)
+        return status
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
@@ -65,3 +63,13 @@ def main(arguments: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("sparsesr: stopped.", file=sys.stderr)
         return 130
+
+
+def script() -> NoReturn:
+    """The installed command. Collecting and tearing down modules would cost more than a small image."""
+    gc.freeze()
+    status = main()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(AttributeError, OSError):  # closed or full, which main() has reported
+            stream.flush()
+    os._exit(status)
