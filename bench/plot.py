@@ -12,6 +12,7 @@ from PIL import Image
 from timing import Row, seconds
 
 from sparsesr import Upscaler
+from sparsesr.evaluation.cases import STUDIO_LUMA
 from sparsesr.metrics import psnr
 
 PICTURES = Path(__file__).parents[1] / "docs" / "images"
@@ -58,11 +59,13 @@ def quality_against_time(args):
 
 def _luma_score(network, files):
     """Colour networks are given colour, as they were trained, and scored on its luma."""
-    weights = np.float32([65.481, 128.553, 24.966]) / 255
     return np.mean(
         [
             psnr(
-                as_bytes(16 + as_bytes(network(case.low)) @ weights), 16 + case.truth @ weights, 255, border=2
+                as_bytes(16 + as_bytes(network(case.low)) @ STUDIO_LUMA),
+                16 + case.truth @ STUDIO_LUMA,
+                255,
+                border=2,
             )
             for case in cases(files, colour=True)
         ]

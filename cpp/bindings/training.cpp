@@ -79,7 +79,7 @@ void bind_training(py::module_& module) {
         .def("learn_class",
              [](CoupledTrainer& self, int label, py::handle job) {
                  CoupledTrainer::Pair pair = compute(job, [&] { return self.learn_class(label); });
-                 return std::tuple(std::move(pair.low), std::move(pair.high), pair.errors);
+                 return std::pair(std::move(pair.low), std::move(pair.high));
              })
         .def("refit", [](CoupledTrainer& self, const Matrix& projection, const Matrix& low,
                          const Matrix& earlier, int level, int round, py::handle job) {
@@ -87,10 +87,15 @@ void bind_training(py::module_& module) {
                            [&] { return self.refit(Projection(projection), low, earlier, level, round); });
         });
 
-    module.def("train_estimator", [](py::iterable images, int samples, std::uint64_t seed, py::handle job) {
-        std::vector<Plane> planes;
-        for (const py::handle image : images) planes.push_back(Plane::from(image.cast<Matrix>()));
-        return compute(job, [&] { return train_estimator(planes, samples, seed).layers; });
+    module.def("train_estimator", [](py::iterable photographs, py::iterable pages, int samples,
+                                     std::uint64_t seed, py::handle job) {
+        const auto to_planes = [](py::iterable images) {
+            std::vector<Plane> planes;
+            for (const py::handle image : images) planes.push_back(Plane::from(image.cast<Matrix>()));
+            return planes;
+        };
+        const Scenery scenery{to_planes(photographs), to_planes(pages)};
+        return compute(job, [&] { return train_estimator(scenery, samples, seed).layers; });
     });
 }
 

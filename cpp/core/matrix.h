@@ -6,7 +6,6 @@ namespace sparsesr {
 
 /// Samples and atoms are rows.
 using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-using Rows = Eigen::Ref<Matrix>;
 using ConstRows = Eigen::Ref<const Matrix>;
 using RowVector = Eigen::RowVectorXf;
 

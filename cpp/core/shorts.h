@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -66,8 +65,6 @@ struct Shorts {
 SPARSESR_INLINE Shorts Shorts::all(int value) { return {SPARSESR_X86(set1_epi16)(std::int16_t(value))}; }
 
 SPARSESR_INLINE Shorts Shorts::rounded(Vec even, Vec odd, Vec gain) {
-    // Adding this leaves a float's rounded value in its low bits.
-    constexpr float kRounder = 12582912;
     const Raw lower = same_bits<Raw>(mul_add(even, gain, kRounder));
     const Raw upper = SPARSESR_X86(slli_epi32)(same_bits<Raw>(mul_add(odd, gain, kRounder)), 16);
 #if defined(EIGEN_VECTORIZE_AVX512)

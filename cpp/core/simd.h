@@ -31,6 +31,9 @@ struct Vec {
     SPARSESR_INLINE void store(float* to) const { packet::pstoreu(to, raw); }
 };
 
+/// Adding this to a float below 2²² leaves its rounded value in the low bits.
+inline constexpr float kRounder = 12582912;
+
 inline constexpr int kLanes = sizeof(Vec) / sizeof(float);
 
 SPARSESR_INLINE Vec operator+(Vec a, Vec b) { return packet::padd(a.raw, b.raw); }
@@ -57,7 +60,6 @@ SPARSESR_INLINE Vec inverse_sqrt(Vec a) {
 SPARSESR_INLINE Vec if_less(Vec a, Vec b, Vec yes, Vec no) {
     return packet::pselect(packet::pcmp_lt(a.raw, b.raw), yes.raw, no.raw);
 }
-SPARSESR_INLINE bool any_equal(Vec a, Vec b) { return packet::predux_any(packet::pcmp_eq(a.raw, b.raw)); }
 SPARSESR_INLINE float sum(Vec a) { return packet::predux(a.raw); }
 /// Writes the sum of each of four vectors.
 SPARSESR_INLINE void store_sums(const Vec* four, float* to) {
@@ -69,7 +71,6 @@ SPARSESR_INLINE void store_sums(const Vec* four, float* to) {
     for (int i = 0; i < 4; ++i) to[i] = sum(four[i]);
 #endif
 }
-SPARSESR_INLINE float largest(Vec a) { return packet::predux_max(a.raw); }
 
 /// Transposes a square of kLanes × kLanes floats; the strides are in floats.
 SPARSESR_INLINE void transpose(const float* from, std::ptrdiff_t from_stride, float* to,

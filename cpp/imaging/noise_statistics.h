@@ -38,7 +38,8 @@ private:
     static constexpr int kBands = 6, kBins = 6;
     struct Patch {
         /// Logarithms of the bands' amplitudes, off the grid and then on it; of the ratio of
-        /// horizontal to vertical detail; and of how few coefficients hold it. Then the brightness.
+        /// horizontal to vertical detail; and of how few coefficients hold it. Then the brightness, and room
+        /// for summary() to relate it to the darkest patch.
         Eigen::Array<float, kPatchFeatures, 1, Eigen::DontAlign> values;
     };
     static constexpr int kLean = 2 * kBands, kPeak = kLean + 1, kBrightness = kPeak + 1;

@@ -12,7 +12,7 @@ using Labels = Buffer<float>;
 /// `plane` must reach one pixel beyond the squares.
 Labels direction_classes(const Plane& plane, int y, Span xs, int side, int count);
 
-inline constexpr int kEdgeClasses = 5, kNoDirection = 4, kEdgeReach = 2;
+inline constexpr int kNoDirection = 4, kEdgeReach = 2;
 
 /// 1 where Sobel's gradient exceeds `threshold` a pixel and peaks along its stronger axis, else 0.
 Plane edge_map(const Plane& plane, Rect region, float threshold);

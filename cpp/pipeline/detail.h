@@ -12,6 +12,8 @@ struct Conditions {
     bool is_coarse = false;
 };
 
+inline constexpr int kWidestTile = 672;
+
 /// The learned stage, for one scale. Distances are in input pixels.
 class Detail {
 public:
@@ -50,7 +52,7 @@ public:
                 conditions.is_coarse};
     }
 
-    int tile_width() const override { return 672; }
+    int tile_width() const override { return kWidestTile; }
     int reach() const override { return shape_.reach(); }
     int base_reach() const override { return 0; }
     void add_to(Plane& base, const Plane& low, Rect, Conditions conditions) const override {

@@ -26,7 +26,7 @@ bool copies_samples(const Chain& chain) {
 
 std::vector<Rect> output_tiles(const Plan& plan, Rect output) {
     const Chain& first = plan.chains[0];
-    int most_scale = 1, width = 672;
+    int most_scale = 1, width = kWidestTile;
     for (const Chain& chain : plan.chains) {
         int scale = 1;
         for (const Chain::Pass& pass : chain.passes) {

@@ -15,7 +15,7 @@ struct Plan {
 };
 
 /// The tile driver: fills `output`, which may be any region of the whole result, from a source that covers
-/// plan.source_of it. The tiles depend on the sizes alone, so threads never change a result.
+/// plan.source_of it. The tiles depend on the plan alone, so threads never change a result.
 void render(const Plan& plan, const Source& source, const ImageView& output);
 
 }  // namespace sparsesr

@@ -10,10 +10,9 @@ namespace {
 /// 2^x for x ≤ 0, to a few parts in a million.
 SPARSESR_INLINE Vec exp2(Vec x) {
     using Integers = packet::unpacket_traits<Vec::Packet>::integer_packet;
-    // Adding this leaves the rounded x, with the exponent's bias, in the low bits.
-    constexpr float kRounder = 12582912.f + 127;
+    constexpr float kBiased = kRounder + 127;
     x = max(x, -125.f);
-    const Vec rounded = x + kRounder, rest = x - (rounded - kRounder);
+    const Vec rounded = x + kBiased, rest = x - (rounded - kBiased);
     const Vec power = packet::preinterpret<Vec::Packet>(
         packet::plogical_shift_left<23>(packet::preinterpret<Integers>(rounded.raw)));
     Vec series = mul_add(rest, 0.00958285f, 0.0559064f);

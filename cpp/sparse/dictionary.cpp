@@ -26,11 +26,11 @@ void Dictionary::to_words(const float* row, float norm, Vec* scratch, float* wor
 Dictionary::Dictionary(ConstRows atoms)
     : size_(int(atoms.rows())),
       length_(int(atoms.cols())),
+      norms_(atoms.rowwise().norm()),
+      longest_(std::max(norms_.maxCoeff(), 1e-30f)),
       atoms_(std::size_t(size_) * vectors(), Vec(0.f)),
       panels_(std::size_t(groups()) * kGroup * 2 * words(), Vec(0.f)),
       gram_(std::size_t(round_up(size_, kSignalsAtOnce)) * groups() * kGroup) {
-    const Eigen::VectorXf norms = atoms.rowwise().norm();
-    longest_ = std::max(norms.maxCoeff(), 1e-30f);
     const Buffer<Vec> scratch(vectors() + 1), row(vectors());
     for (int atom = 0; atom < size_; ++atom) {
         std::copy_n(atoms.row(atom).data(), length_, floats(&atoms_[std::size_t(atom) * vectors()]));
@@ -40,7 +40,7 @@ Dictionary::Dictionary(ConstRows atoms)
             std::memcpy(floats(panel + 2 * i) + atom % kShortLanes / 2, floats(row.data()) + i,
                         sizeof(float));
     }
-    const Eigen::VectorXf ranges = norms * (kGramRange / longest_);
+    const Eigen::VectorXf ranges = norms_ * (kGramRange / longest_);
     for (int first = 0; first < size_; first += kSignalsAtOnce) {
         cancellation_point();
         correlate(atoms.middleRows(first, std::min(kSignalsAtOnce, size_ - first)), &ranges[first],

@@ -22,6 +22,7 @@ public:
     int length() const { return length_; }
     /// An atom, padded with zeros to vectors().
     const Vec* atom(int index) const { return &atoms_[std::size_t(index) * vectors()]; }
+    auto in_double(int index) const { return RowVector::Map(floats(atom(index)), length_).cast<double>(); }
     int vectors() const { return ceil_div(length_, kLanes); }
     /// out[i] = atom(which[i]) · vector. `out` has room for a multiple of 4.
     SPARSESR_INLINE void inner_products(const Vec* vector, const int* which, int count, float* out) const {
@@ -38,6 +39,7 @@ public:
             store_sums(totals, out + first);
         }
     }
+    float norm(int index) const { return norms_[index]; }
     /// The largest norm of an atom.
     float longest() const { return longest_; }
 
@@ -57,6 +59,7 @@ private:
     void to_words(const float* row, float norm, Vec* scratch, float* words) const;
 
     int size_, length_;
+    Eigen::VectorXf norms_;
     float longest_;
     std::vector<Vec> atoms_;
     /// As [panel][word][the even atoms, the odd ones].

@@ -23,7 +23,7 @@ Learned ksvd(ConstRows signals, int atoms, int sparsity, int iterations, std::ui
 
 /// Online dictionary learning (Mairal, Bach, Ponce and Sapiro, 2009):
 ///
-///     minimise ½‖X − SD‖² + α‖S‖₁  subject to  ‖d‖ ≤ 1 for each atom
+///     minimise ½‖X − SD‖² + α‖S‖₁  subject to  ‖d‖ = 1 for each atom
 ///
 /// An iteration is one pass over the signals in small batches. The errors are mean objectives per signal.
 Learned learn_dictionary(ConstRows signals, int atoms, float alpha, int iterations, std::uint64_t seed);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include "core/buffer.h"
 #include "sparse/dictionary.h"
 
@@ -44,23 +46,18 @@ public:
         return energy;
     }
 
+    float signal_norm() const { return norm_; }
+
     /// Picks the unused atoms that may be the strongest. Correlations up to `least` do not count.
-    void shortlist(const int* atoms, const float* codes, int count, float least) {
-        least_ = std::max(least, 1e-6f * norm_ * dictionary_.longest());
+    void shortlist(const int* atoms, const double* codes, int count, float least, bool in_double) {
+        least_ = least;
         listed_ = 0;
         if (!(norm_ > 0)) return;
         const float error = prepare_terms(atoms, codes, count);
         const int peak = screen(count), vectors = dictionary_.vectors();
         if (float(peak) + error < least_ * gain_) return;
-        Vec* const residual = residual_.data();
-        std::copy_n(signal_.data(), vectors, residual);
-        for (int slot = 0; slot < count; slot += 2) {
-            const bool is_pair = slot + 1 < count;
-            const Vec *one = dictionary_.atom(atoms[slot]), *other = dictionary_.atom(atoms[slot + is_pair]);
-            const Vec code = -codes[slot], other_code = is_pair ? -codes[slot + 1] : 0;
-            for (int i = 0; i < vectors; ++i)
-                residual[i] = mul_add(other_code, other[i], mul_add(code, one[i], residual[i]));
-        }
+        const Vec* const residual =
+            in_double ? subtract_in_double(atoms, codes, count) : subtract(atoms, codes, count);
         const auto list = [&](int atom) {
             if (std::find(atoms, atoms + count, atom) == atoms + count)
                 prefetch(dictionary_.atom(list_[listed_++] = atom),
@@ -91,13 +88,37 @@ private:
         const Shorts* gram;
     };
 
+    /// Updates the residual, and returns it.
+    const Vec* subtract(const int* atoms, const double* codes, int count) const {
+        const int vectors = dictionary_.vectors();
+        Vec* const residual = residual_.data();
+        std::copy_n(signal_.data(), vectors, residual);
+        for (int slot = 0; slot < count; slot += 2) {
+            const bool is_pair = slot + 1 < count;
+            const Vec *one = dictionary_.atom(atoms[slot]), *other = dictionary_.atom(atoms[slot + is_pair]);
+            const Vec code = float(-codes[slot]), other_code = is_pair ? float(-codes[slot + 1]) : 0;
+            for (int i = 0; i < vectors; ++i)
+                residual[i] = mul_add(other_code, other[i], mul_add(code, one[i], residual[i]));
+        }
+        return residual;
+    }
+
+    const Vec* subtract_in_double(const int* atoms, const double* codes, int count) const {
+        const int padded = dictionary_.vectors() * kLanes;
+        Eigen::RowVectorXd left = RowVector::Map(floats(signal_.data()), padded).cast<double>();
+        for (int slot = 0; slot < count; ++slot)
+            left.head(dictionary_.length()) -= codes[slot] * dictionary_.in_double(atoms[slot]);
+        RowVector::Map(floats(residual_.data()), padded) = left.cast<float>();
+        return residual_.data();
+    }
+
     /// Rounds the codes, and returns the bound on the error of the screening.
-    float prepare_terms(const int* atoms, const float* codes, int count) const {
+    float prepare_terms(const int* atoms, const double* codes, int count) const {
         const float gain =
             gain_ * dictionary_.longest() * dictionary_.longest() * (65536 / Dictionary::kGramRange);
         float total = 0;
         for (int slot = 0; slot < count; ++slot) {
-            const float code = codes[slot] * gain;
+            const float code = float(codes[slot]) * gain;
             const bool fits = std::abs(code) < kLargestShort;
             terms_[slot] = {Shorts::all(fits ? int(std::lrint(code)) : 0), dictionary_.gram(atoms[slot])};
             total += fits ? std::abs(code) : 1e20f;

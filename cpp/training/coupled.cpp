@@ -117,8 +117,7 @@ CoupledTrainer::Pair CoupledTrainer::learn_class(int label) const {
     for (auto atom : atoms.rowwise()) atom /= std::max(atom.head(feature_length_).norm(), 0.1f);
     // A class with fewer patches than atoms has random ones, which must add no detail.
     const float weight = signals.rows() < settings_.atoms ? 0 : 1 / detail_weight(feature_length_);
-    return {atoms.leftCols(feature_length_), weight * atoms.rightCols(atoms.cols() - feature_length_),
-            std::move(learned.errors)};
+    return {atoms.leftCols(feature_length_), weight * atoms.rightCols(atoms.cols() - feature_length_)};
 }
 
 Matrix CoupledTrainer::refit(const Projection& projection, const Matrix& low, const Matrix& earlier,

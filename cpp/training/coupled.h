@@ -34,7 +34,6 @@ public:
     struct Pair {
         /// `high` is empty unless the training is joint.
         Matrix low, high;
-        std::vector<float> errors;
     };
     Pair learn_class(int label) const;
 
@@ -46,7 +45,7 @@ public:
 
 private:
     using Visit = std::function<void(PatchBatch&, const Matrix& details)>;
-    /// About `count` patches over all images, at one noise level or, for −1, at each in turn.
+    /// About `count` patches over all images, at one noise level or, for −1, at random ones.
     /// Their details are what the base lacks, after `earlier` has added its own.
     void visit_patches(const Projection& projection, int level, double count, float flat,
                        std::uint64_t stream, const CoupledDictionaries* earlier, const Visit& visit) const;

@@ -36,10 +36,10 @@ void expose(const Plane& picture, bool is_dark, Random& random) {
 }
 
 /// A scene, and the noise that it was given.
-std::pair<Plane, Noise> draw_picture(const std::vector<Plane>& images, Random& random) {
+std::pair<Plane, Noise> draw_picture(const Scenery& scenery, Random& random) {
     enum { clean, white, camera, jpeg, photon };
     const int source = random.choose({0.34f, 0.21f, 0.21f, 0.13f, 0.11f});
-    Plane picture = random_scene(images, source == camera || source == photon, random);
+    Plane picture = random_scene(scenery, source == camera || source == photon, random);
     expose(picture, random.chance(source == photon ? 0.7f : 0.15f), random);
     const float roughness = least_roughness(picture);
     Noise noise;
@@ -51,13 +51,13 @@ std::pair<Plane, Noise> draw_picture(const std::vector<Plane>& images, Random& r
     if (source == photon) noise = add_photon_noise(picture, random.log_uniform(0.2f, 14) / 255, random);
     // Noise that a texture hides does little harm, and examples of it would teach that texture is noise.
     if (source != clean && source != jpeg && noise.sigma < 0.8f * roughness)
-        return draw_picture(images, random);
+        return draw_picture(scenery, random);
     return {std::move(picture), noise};
 }
 
-Example draw_example(const std::vector<Plane>& images, Random& random) {
+Example draw_example(const Scenery& scenery, Random& random) {
     for (;;) {
-        auto [picture, noise] = draw_picture(images, random);
+        auto [picture, noise] = draw_picture(scenery, random);
         auto pixels = picture.pixels();
         if (random.chance(0.1f)) pixels.topRows(random.below(picture.height() * 2 / 3)) = random.uniform();
         const bool is_deep = noise.kind != NoiseKind::jpeg && random.chance(0.25f);
@@ -203,11 +203,11 @@ NoiseEstimator fit(std::vector<Example> examples, Random& random) {
 
 }  // namespace
 
-NoiseEstimator train_estimator(const std::vector<Plane>& images, int samples, std::uint64_t seed) {
+NoiseEstimator train_estimator(const Scenery& scenery, int samples, std::uint64_t seed) {
     std::vector<Example> examples(samples);
     parallel_for(samples, [&](std::size_t index) {
         Random random(seed, index + 1);
-        examples[index] = draw_example(images, random);
+        examples[index] = draw_example(scenery, random);
     });
     Random random(seed);
     return fit(std::move(examples), random);

@@ -83,6 +83,27 @@ Plane photograph(const Plane& image, int side, bool is_shot, Random& random) {
         random);
 }
 
+/// A scan's paper has a grain of its own, which is part of the picture. The other side shows through.
+Plane on_paper(const Plane& front, const Plane& back, Random& random) {
+    const auto ink_of = [](const Plane& page, float blur) {
+        Plane ink = gaussian_blur(page, blur);
+        if (ink.pixels().mean() > 0.5f) ink.pixels() = 1 - ink.pixels();
+        ink.pixels() -= ink.pixels().minCoeff();
+        return ink;
+    };
+    Plane page = ink_of(front, random.uniform(0.3f, 1.1f));
+    const Plane behind = ink_of(back, random.uniform(0.8f, 2));
+    const Plane grain = gaussian_blur(white_noise(page.rect(), random), random.uniform(0.45f, 1.2f));
+    const Plane mottle = gaussian_blur(white_noise(page.rect(), random), random.uniform(1.5f, 4));
+    const float depth = random.log_uniform(0.006f, 0.07f) / std::sqrt(grain.pixels().square().mean());
+    const float paper = random.uniform(0.65f, 0.97f), ink = random.uniform(0.6f, 1.1f),
+                showing = std::max(random.uniform(-0.2f, 0.3f), 0.f);
+    const float mottling = random.uniform(0, 1.5f), on_ink = random.uniform(-0.8f, 1);
+    page.pixels() = paper * (1 - (ink * page.pixels()).min(0.95f)) * (1 - showing * behind.pixels()) +
+                    depth * (grain.pixels() + mottling * mottle.pixels()) * (1 + on_ink * page.pixels());
+    return page;
+}
+
 }  // namespace
 
 float least_roughness(const Plane& picture) {
@@ -95,15 +116,17 @@ float least_roughness(const Plane& picture) {
     return least;
 }
 
-Plane random_scene(const std::vector<Plane>& images, bool is_shot, Random& random) {
+Plane random_scene(const Scenery& scenery, bool is_shot, Random& random) {
     const float textures = is_shot ? 0.25f : 1;
     const float smallest = is_shot && random.chance(0.85f) ? 220 : random.chance(0.1f) ? 24 : 80;
     const int side = int(random.log_uniform(smallest, smallest < 80 ? 80 : 330));
-    const auto draw = [&](int size) {
+    const auto draw_from = [&](const std::vector<Plane>& images, int size) {
         return photograph(images[random.below(images.size())], size, is_shot, random);
     };
-    switch (random.choose(
-        {0.62f, 0.1f * textures, 0.05f * textures, 0.17f * textures, 0.06f * textures, 0.02f})) {
+    const auto draw = [&](int size) { return draw_from(scenery.photographs, size); };
+    const float pages = is_shot ? 0 : 0.07f;
+    switch (random.choose({0.55f, 0.1f * textures, 0.05f * textures, 0.17f * textures, 0.06f * textures,
+                           pages, pages, 0.02f})) {
         case 0:
             return draw(side);
         case 1:
@@ -125,6 +148,13 @@ Plane random_scene(const std::vector<Plane>& images, bool is_shot, Random& rando
         }
         case 4:
             return relief(side, random);
+        case 5:
+            return draw_from(scenery.pages, side);
+        case 6: {
+            const int size = std::max(side, 120 + random.below(220));
+            const Plane front = draw_from(scenery.pages, size);
+            return on_paper(front, draw_from(scenery.pages, size), random);
+        }
         default: {
             Plane flat(Rect::of_size(side, side));
             flat.pixels() = random.uniform();

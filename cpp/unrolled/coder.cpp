@@ -61,18 +61,22 @@ void add_shuffled(const Maps& detail, int y, Rect low, int scale, float unit, Pl
 
 bool is_harsh(const Plane& plane) {
     constexpr int kRows = 8, kColumns = 16;
-    constexpr float kLargestMeanStep = 0.28f;
+    // Of the steps between neighbours. Photographs stay below it.
+    constexpr float kLargestMeanSquare = 0.1f;
     if (plane.height() <= kRows || plane.width() <= kColumns) return true;
     for (int top = 0; top < plane.height(); top += kRows) {
         for (int left = 0; left < plane.width(); left += kColumns) {
             const float* row = plane.row(std::min(top, plane.height() - 1 - kRows)) +
                                std::min(left, plane.width() - 1 - kColumns);
-            Vec steps = 0.f;
-            for (int y = 0; y < kRows; ++y, row += plane.stride())
-                for (const float* at = row; at < row + kColumns; at += kLanes)
-                    steps += abs(Vec::load(at + 1) - Vec::load(at)) +
-                             abs(Vec::load(at + plane.stride()) - Vec::load(at));
-            if (sum(steps) > kLargestMeanStep * 2 * kRows * kColumns) return true;
+            Vec squares = 0.f;
+            for (int y = 0; y < kRows; ++y, row += plane.stride()) {
+                for (const float* at = row; at < row + kColumns; at += kLanes) {
+                    const Vec along = Vec::load(at + 1) - Vec::load(at),
+                              down = Vec::load(at + plane.stride()) - Vec::load(at);
+                    squares += mul_add(along, along, down * down);
+                }
+            }
+            if (sum(squares) > kLargestMeanSquare * 2 * kRows * kColumns) return true;
         }
     }
     return false;

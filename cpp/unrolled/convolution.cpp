@@ -1,7 +1,6 @@
 #include "unrolled/convolution.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/products.h"
 

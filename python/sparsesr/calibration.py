@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._native import Job, core
-from .layout import Layout
+from .layout import Layout, is_colour
 from .model import MODELS_FOLDER
 
 NOISE_KINDS = ("white", "camera", "jpeg")
@@ -58,12 +58,12 @@ class Calibration(NamedTuple):
 
     def reported_noise(self) -> float | tuple[float, ...]:
         """One σ for grey or colour, and one a band for independent bands."""
-        if self.bands.mode[:3] in ("rgb", "bgr"):
+        if is_colour(self.bands.mode):
             return math.hypot(*self.sigmas) / math.sqrt(3)
         return self.sigmas if len(self.sigmas) > 1 else self.sigmas[0]
 
     def reported_kind(self) -> str:
-        return max(self.noises[1:2] if self.bands.mode[:3] in ("rgb", "bgr") else self.noises).kind
+        return max(self.noises[1:2] if is_colour(self.bands.mode) else self.noises).kind
 
 
 def _as_stored(nodata: float | None, dtype: "np.dtype[Any]") -> float | None:

@@ -78,7 +78,7 @@ def export_onnx(
             "such as fast and best."
         )
     if scale is None:
-        scale = loaded.scales[0] if len(loaded.scales) == 1 else 2
+        scale = loaded._default_scale
     if scale not in loaded.scales:
         raise ValueError(
             f"{loaded.name} holds the scales {list(loaded.scales)}, so it cannot be exported at {scale}."

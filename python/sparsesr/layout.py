@@ -12,6 +12,10 @@ MODES = ("rgb", "bgr", "rgba", "bgra", "grey-alpha", "bands")
 MOST_SIDE = 1 << 24
 
 
+def is_colour(mode: str) -> bool:
+    return mode[:3] in ("rgb", "bgr")
+
+
 def check_axes(axes: object) -> str:
     is_valid = isinstance(axes, str) and axes.isalpha() and len(set(axes.upper())) == len(axes)
     if not is_valid or not {"Y", "X"} <= set(str(axes).upper()):
@@ -31,7 +35,7 @@ class Layout:
         self.size = shape[axes.index("Y")], shape[axes.index("X")]
         pages = [index for index, axis in enumerate(axes) if axis not in "YX" and index != self.band_axis]
         self.page_count = math.prod(shape[axis] for axis in pages)
-        self.is_colour, self.has_alpha = mode[:3] in ("rgb", "bgr"), mode.endswith("a")
+        self.is_colour, self.has_alpha = is_colour(mode), mode.endswith("a")
         self._order = [*pages, axes.index("Y"), axes.index("X")]
         self._order += [] if self.band_axis is None else [self.band_axis]
 

@@ -109,6 +109,10 @@ class Model:
         return self._recipe.scales if self._arrays else ()
 
     @property
+    def _default_scale(self) -> int:
+        return self.scales[0] if len(self.scales) == 1 else 2
+
+    @property
     def arrays(self) -> Mapping[str, NDArray[np.float16]]:
         return MappingProxyType(self._arrays)
 

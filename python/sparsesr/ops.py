@@ -1,7 +1,7 @@
 """The numerical building blocks, on float arrays in the caller's units.
 
-Images are 2-D. Signals and atoms are rows, as in scikit-learn. Results are float32. A `blur` is "bicubic",
-"lanczos", "area", "none", or a Gaussian's width in pixels of the larger image.
+Images are 2-D. Signals and atoms are rows, as in scikit-learn. Values come back as float32. A `blur` is
+"bicubic", "lanczos", "area", "none", or a Gaussian's width in pixels of the larger image.
 """
 
 import math

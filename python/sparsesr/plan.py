@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ._native import Job, core
 from .calibration import CLEAN, Bands, Calibration, Noise
+from .layout import is_colour
 from .model import Model
 from .recipe import Recipe
 from .sampling import is_masked
@@ -119,7 +120,7 @@ def make_plan(
     constrain = (recipe.constrain if constrain is None else constrain) and min(ratios) >= 1
     if constrain != recipe.constrain or blur is not None:
         recipe = replace(recipe, constrain=constrain, blur=recipe.blur if blur is None else blur)
-    roles = ["chroma", "luma", "chroma"] if mode[:3] in ("rgb", "bgr") else []
+    roles = ["chroma", "luma", "chroma"] if is_colour(mode) else []
     roles += ["band"] * (len(calibration.noises) - len(roles))
     if mode.endswith("a"):
         roles[-1] = "alpha"

@@ -81,7 +81,7 @@ class Upscaler:
                 f"give either a scale, or a size as (height, width); not scale={scale!r}, size={size!r}."
             )
         if size is None and scale is None:
-            scale = loaded.scales[0] if len(loaded.scales) == 1 else 2
+            scale = loaded._default_scale
         if nodata is not None and not isinstance(nodata, Real):
             raise ValueError(f"nodata must be a number, not {nodata!r}.")
         if constrain not in (None, True, False):

@@ -28,6 +28,13 @@ def test_clean_scenes_text_and_terrain_are_left_alone():
         assert np.array_equal(denoise(image), image)
 
 
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_the_grain_of_a_scanned_page_is_kept(seed):
+    page = gaussian_filter(drawing(np.random.default_rng(seed)), 0.7)
+    grain = gaussian_filter(noisy(0 * page, 1, seed), 0.8)
+    assert estimate_noise(as_bytes(40 + 170 * page + 6 * grain / grain.std())) == 0
+
+
 def test_correlated_grain_is_found_and_removed():
     grain = gaussian_filter(noisy(0 * TRUTH, 1), 0.7)
     image = as_bytes(TRUTH + 6 * grain / grain.std())

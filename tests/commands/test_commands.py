@@ -37,6 +37,19 @@ def test_size_is_width_by_height_and_json_has_a_line_a_file(command):
     assert read("out/a.png").size == (100, 200)
 
 
+def test_a_name_that_starts_with_a_dash_may_follow_options_and_other_inputs(command):
+    write("-b.png", IMAGE)
+    assert command("upscale", "a.png", "-q", "--", "-b.png")[0] == 0
+    assert read("-b_x2.png").size == read("a_x2.png").size == (128, 160)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+def test_closed_streams_do_not_stop_the_work():
+    line = '"$0" -m sparsesr upscale a.png --json >&- 2>&-'
+    assert subprocess.run(["sh", "-c", line, sys.executable], check=False).returncode == 0
+    assert read("a_x2.png").size == (128, 160)
+
+
 @pytest.mark.parametrize("format", ["png", "tif"])
 def test_pipes(format):
     run = subprocess.run(

@@ -47,6 +47,19 @@ def test_omp_follows_its_equation_where_codes_far_outgrow_the_signal(gain):
     assert worst(ops.omp(gain * signals, dictionary, 4).toarray() / gain, expected) < 0.01
 
 
+def test_faint_parts_of_a_signal_are_coded():
+    assert ops.omp([[1, 2e-4, 1e-4]], np.eye(3), 3).toarray()[0] == pytest.approx([1, 2e-4, 1e-4])
+    assert ops.lasso([[1, 1]], np.diag([1e7, 1]), 0.1).toarray()[0] == pytest.approx([1e-7, 0.9], 1e-4)
+
+
+@pytest.mark.parametrize("alpha", [0, 1e-5, 1e-4])
+@pytest.mark.parametrize("likeness", [10, 33])
+def test_lasso_with_a_tiny_alpha_fits_by_nearly_dependent_atoms(alpha, likeness):
+    dictionary, signals = unit_rows(300, 64, likeness=likeness), 8 * unit_rows(20, 64, 1)
+    residuals = signals - ops.lasso(signals, dictionary, alpha).toarray() @ dictionary
+    assert np.abs(residuals @ dictionary.T).max() < 1e-3
+
+
 def test_omp_stops_at_the_error_and_no_sooner():
     dictionary, signals = unit_rows(80, 20), unit_rows(30, 20, 1)
     for signal, code in zip(signals, ops.omp(signals, 3 * dictionary, error=0.1).toarray(), strict=True):

@@ -88,6 +88,15 @@ def test_gradient_matches_finite_differences(scale, caution):
 
 
 @pytest.mark.parametrize("name", ["fast", "best"])
+@pytest.mark.parametrize(("side", "square"), [(8, 1), (24, 4), (32, 8)])
+def test_small_or_coarse_checkerboards_stay_within_a_level_of_floats(name, side, square):
+    image = np.full((48, 96), 128, np.uint8)
+    image[12 : 12 + side, 44 : 44 + side] = 255 * ((np.indices((side, side)) // square).sum(axis=0) % 2)
+    exact = upscale(np.float32(image), 4, model=name, noise=0, data_range=255)
+    assert worst(upscale(image, 4, model=name, noise=0), as_bytes(exact)) <= 1
+
+
+@pytest.mark.parametrize("name", ["fast", "best"])
 @pytest.mark.parametrize("sigma", [0, 20])
 @pytest.mark.parametrize("depth", [0, 60, 120, 255])
 def test_16_bit_products_stay_within_a_level_of_floats(name, sigma, depth):

@@ -4,15 +4,15 @@
 
 #include <array>
 
-#if defined(SPARSESR_X86) && defined(_MSC_VER)
+#if defined(SPARSESR_HAS_CPUID) && defined(_MSC_VER)
 #include <intrin.h>
-#elif defined(SPARSESR_X86)
+#elif defined(SPARSESR_HAS_CPUID)
 #include <cpuid.h>
 #endif
 
 namespace {
 
-#if defined(SPARSESR_X86)
+#if defined(SPARSESR_HAS_CPUID)
 /// eax, ebx, ecx and edx.
 std::array<unsigned, 4> cpuid(unsigned leaf) {
     std::array<unsigned, 4> registers{};

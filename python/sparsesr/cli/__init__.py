@@ -4,6 +4,7 @@ import argparse
 import gc
 import logging
 import os
+import re
 import sys
 import warnings
 from contextlib import suppress
@@ -28,6 +29,13 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {printable(message)}. See {self.prog} --help.\n")
 
 
+def _parse_intermixed(parser: _Parser, arguments: list[str]) -> argparse.Namespace:
+    """For inputs between options. This parser is slower, and drops "--", so names after it get a folder."""
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    names = [os.path.join(os.curdir, name) if re.match("-.", name) else name for name in arguments[end + 1 :]]
+    return parser.parse_intermixed_args(arguments[:end] + names)
+
+
 def _run(arguments: list[str]) -> int:
     if not arguments or arguments[0] not in COMMANDS:
         parser = _Parser(prog="sparsesr", description="Enlarge and denoise images by sparse coding.")
@@ -39,10 +47,9 @@ def _run(arguments: list[str]) -> int:
     command = import_module(f".{arguments[0]}", __package__)
     parser = _Parser(prog=f"sparsesr {arguments[0]}", description=COMMANDS[arguments[0]])
     command.add_arguments(parser)
-    rest = arguments[1:]
-    options, left_over = parser.parse_known_args(rest)
-    if left_over:  # inputs between options take a slower parser
-        options = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
+    options, left_over = parser.parse_known_args(arguments[1:])
+    if left_over:
+        options = _parse_intermixed(parser, arguments[1:])
     return int(command.run(options))
 
 
@@ -52,7 +59,7 @@ def main(arguments: list[str] | None = None) -> int:
     warnings.filterwarnings("ignore", module="PIL|tifffile")
     try:
         status = _run(sys.argv[1:] if arguments is None else arguments)
-        print(end="", flush=True)
+        sys.stdout.flush()
         return status
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -68,8 +75,11 @@ def main(arguments: list[str] | None = None) -> int:
 def script() -> NoReturn:
     """The installed command. Collecting and tearing down modules would cost more than a small image."""
     gc.freeze()
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # the caller closed it
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
     status = main()
     for stream in (sys.stdout, sys.stderr):
-        with suppress(AttributeError, OSError):  # closed or full, which main() has reported
+        with suppress(OSError):  # main() has reported it
             stream.flush()
     os._exit(status)

@@ -13,7 +13,7 @@ from ..picture import Picture
 from .degrade import Degradation
 
 #: BT.601 luma in 16..235, as the literature scores it.
-_STUDIO_LUMA = np.array([65.481, 128.553, 24.966], np.float32) / 255
+STUDIO_LUMA = np.array([65.481, 128.553, 24.966], np.float32) / 255
 
 
 class Case(NamedTuple):
@@ -52,7 +52,7 @@ def _levels(pixels: NDArray[Any]) -> tuple[float, float]:
 def _values(pixels: NDArray[Any], levels: tuple[float, float], as_luma: bool) -> NDArray[np.float32]:
     values: NDArray[np.float32] = ((pixels - np.float64(levels[0])) * (255 / levels[1])).astype(np.float32)
     if as_luma:
-        return np.asarray(16 + values @ _STUDIO_LUMA, np.float32)
+        return np.asarray(16 + values @ STUDIO_LUMA, np.float32)
     return values[..., 0] if values.shape[-1] == 1 else values
 
 

@@ -15,7 +15,7 @@ from ..picture import Picture
 #: Values by tag. The camera's and the GPS directory are nested under their own tags.
 Tags = dict[int, Any]
 ORIENTATION, SOFTWARE, EXIF_IFD, GPS_IFD = 274, 305, 34665, 34853
-_RESOLUTION_X, _RESOLUTION_Y, _RESOLUTION_UNIT = 282, 283, 296
+RESOLUTION_X, _RESOLUTION_Y, _RESOLUTION_UNIT = 282, 283, 296
 #: Offsets into the old file: to its interoperability directory, strips, subdirectories and thumbnail.
 _POINTERS = {40965, 273, 330, 513}
 
@@ -67,10 +67,14 @@ def parse(block: bytes | None) -> Tags:
 
 
 def resolution_in(tags: Tags) -> dict[str, Any]:
-    resolution = [tags.get(tag) for tag in (_RESOLUTION_X, _RESOLUTION_Y)]
+    resolution = [tags.get(tag) for tag in (RESOLUTION_X, _RESOLUTION_Y)]
     values = tuple(float(value) for value in resolution if isinstance(value, Real) and float(value) > 0)
     unit = {2: "inch", 3: "cm"}.get(tags.get(_RESOLUTION_UNIT, 2))
     return {"resolution": values, "unit": unit} if len(values) == 2 and unit else {}
+
+
+def resolution_tags(dpi: tuple[float, float]) -> Tags:
+    return {RESOLUTION_X: dpi[0], _RESOLUTION_Y: dpi[1], _RESOLUTION_UNIT: 2}
 
 
 def upright(picture: Picture, orientation: object) -> Picture:
@@ -91,7 +95,7 @@ def for_output(picture: Picture) -> Tags:
     height, width = picture.size
     current: Tags = {ORIENTATION: 1, 256: width, 257: height, 40962: width, 40963: height}
     if picture.dpi:
-        current |= {_RESOLUTION_X: picture.dpi[0], _RESOLUTION_Y: picture.dpi[1], _RESOLUTION_UNIT: 2}
+        current |= resolution_tags(picture.dpi)
     for directory in (tags, tags.get(EXIF_IFD, {})):
         directory.update({tag: current[tag] for tag in current.keys() & directory.keys()})
     return tags

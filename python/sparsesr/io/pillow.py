@@ -166,7 +166,7 @@ def write(file: BinaryIO, pictures: list[Picture], encoding: Encoding, **options
     else:
         tags[exif.SOFTWARE] = encoding.stamp
     if name in ("WEBP", "AVIF") and picture.dpi:
-        tags.update({282: picture.dpi[0], 283: picture.dpi[1], 296: 2})
+        tags |= exif.resolution_tags(picture.dpi)
     if name == "WEBP":
         options |= (
             {"quality": encoding.quality}

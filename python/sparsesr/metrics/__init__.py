@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._native import core, job
+from ..calibration import LUMA
 from ..checks import number, whole_number
 from ..layout import Layout
 from .feature_similarity import feature_similarity
@@ -98,7 +99,7 @@ def fsim(
     first, second, span = _prepare(image, reference, data_range, border, 4)
     planes = [a.astype(np.float32) * np.float32(255 / span) for a in (first, second)]
     if first.shape[-1] == 3:
-        planes = [a @ np.array([[0.299], [0.587], [0.114]], np.float32) for a in planes]
+        planes = [a @ np.array(LUMA, np.float32)[:, None] for a in planes]
     return float(
         np.mean(
             [

@@ -11,6 +11,7 @@ from ..atomic import atomic_write
 from ..files import gather
 from ..recipe import Recipe
 from .checkpoint import Checkpoint
+from .drawings import drawing
 from .run import Run, training_planes
 
 
@@ -18,14 +19,16 @@ def train_estimator(
     images: Any, samples: int, seed: int = 0, threads: int | None = None
 ) -> list[NDArray[np.float32]]:
     run = Run(Recipe(), gather(images), seed, job(threads).threads, Checkpoint(None, ""), lambda _: None)
-    return core.train_estimator(training_planes(run, drawings=0.15), samples, seed, run.job(0))
+    rng = np.random.default_rng(seed)
+    pages = (drawing(rng) for _ in range(min(1 + samples // 1000, 150)))
+    return core.train_estimator(training_planes(run, drawings=0), pages, samples, seed, run.job(0))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("images", nargs="+")
     parser.add_argument("-o", "--output", required=True)
-    parser.add_argument("--samples", type=int, default=200_000)
+    parser.add_argument("--samples", type=int, default=600_000)
     args = parser.parse_args()
     layers = train_estimator(args.images, args.samples)
     with atomic_write(args.output) as file:

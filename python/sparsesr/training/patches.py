@@ -28,7 +28,7 @@ def _train_scale(run: Run, scale: int, planes: Iterable[Plane]) -> dict[str, NDA
     if missing:
         trainer.draw_pairs(projection, run.job(share(0.02)))
     for label in missing:
-        low, high, _ = trainer.learn_class(label, run.job(share(0.1 + 0.4 * label / patches.classes)))
+        low, high = trainer.learn_class(label, run.job(share(0.1 + 0.4 * label / patches.classes)))
         run.checkpoint.save(**{f"{key}.low{label}": low, f"{key}.joint{label}": high})
     # Dₕ is fitted to the codes of the Dₗ that the file will hold.
     low = (

@@ -122,7 +122,9 @@ def _picture(tif: Any, index: int, series: Any, mask: Any, file: BinaryIO) -> Pi
         extras["inverted"] = True
     unit = UNITS.get(key.resolutionunit, "none")
     has_resolution = (
-        282 in key.tags and min(key.resolution) > 0 and (unit != "none" or key.resolution != (1, 1))
+        exif.RESOLUTION_X in key.tags
+        and min(key.resolution) > 0
+        and (unit != "none" or key.resolution != (1, 1))
     )
     picture = Picture(
         pixels,
