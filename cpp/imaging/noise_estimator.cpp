@@ -46,7 +46,8 @@ Noise NoiseEstimator::operator()(const NoiseStatistics& statistics) const {
     const auto logits = output.head<kFirstSigma>().array();
     const Eigen::Array<float, 1, kFirstSigma> odds = (logits - logits.maxCoeff()).exp();
     int kind = 0;
-    odds.tail<kNoiseKinds>().maxCoeff(&kind);
+    // Compressed texture looks like a camera's grain, and to take it for JPEG alone does far less harm.
+    (odds.tail<kNoiseKinds>() * Eigen::Array<float, 1, kNoiseKinds>{1, 1, 5}).maxCoeff(&kind);
     // Smoothing a clean image does more harm than leaving faint noise, so doubt lowers σ, down to 0.
     const float trust = std::clamp((0.27f - odds[0] / odds.sum()) / 0.19f, 0.f, 1.f);
     const float sigma = trust * std::exp(std::min(summary.level + output[kFirstSigma + kind], 1.f));

@@ -101,7 +101,7 @@ void add_noise(Plane& plane, Noise noise, Random& random) {
     }
     const Plane strength = camera_strength(plane, random);
     plane.pixels() += noise.sigma * strength.pixels() * camera_grain(plane.rect(), random).pixels();
-    if (random.chance(0.5f)) compress(plane, random.log_uniform(0.03f, 0.3f));
+    if (random.chance(0.5f)) compress(plane, random.log_uniform(0.04f, 0.55f));
 }
 
 Noise add_photon_noise(Plane& plane, float photon, Random& random) {
