@@ -65,33 +65,46 @@ void renew_atoms(Matrix& atoms, const Dictionary& before, const std::vector<floa
     }
 }
 
+/// One iteration of K-SVD. Returns its error.
+float improve(Matrix& atoms, ConstRows signals, int sparsity, bool renews, Random& random) {
+    const Dictionary dictionary(atoms);
+    const Codes codes = omp(dictionary, signals, sparsity);
+    Matrix residuals = signals;
+    std::vector<std::vector<Use>> uses(atoms.rows());
+    for (auto& list : uses) list.reserve(2 * codes.entries.size() / uses.size());
+    for (int signal = 0; signal < codes.size(); ++signal) {
+        for (const auto [atom, code] : codes[signal]) {
+            residuals.row(signal) -= code * atoms.row(atom);
+            uses[atom].push_back({signal, code});
+        }
+    }
+    std::vector<float> energies(atoms.rows());
+    for (const int atom : random.permutation(int(atoms.rows()))) {
+        cancellation_point();
+        energies[atom] = refit_atom(atoms.row(atom), uses[atom], residuals);
+    }
+    if (renews) renew_atoms(atoms, dictionary, energies, residuals);
+    return float(
+        std::sqrt(residuals.rowwise().squaredNorm().cast<double>().sum() / double(residuals.size())));
+}
+
 }  // namespace
 
 Learned ksvd(ConstRows signals, int atoms, int sparsity, int iterations, std::uint64_t seed) {
+    constexpr int kParts = 4, kLeastSignalsAnAtom = 10;
     Random random(seed);
     Learned learned{initial_atoms(signals, atoms, random), {}};
-    Matrix residuals;
-    std::vector<std::vector<Use>> uses(atoms);
-    std::vector<float> energies(atoms);
-    for (int iteration = 0; iteration < iterations; ++iteration) {
-        const Dictionary dictionary(learned.dictionary);
-        const Codes codes = omp(dictionary, signals, sparsity);
-        residuals = signals;
-        for (auto& list : uses) list.clear();
-        for (int signal = 0; signal < codes.size(); ++signal) {
-            for (const auto [atom, code] : codes[signal]) {
-                residuals.row(signal) -= code * learned.dictionary.row(atom);
-                uses[atom].push_back({signal, code});
-            }
-        }
-        for (const int atom : random.permutation(atoms)) {
-            cancellation_point();
-            energies[atom] = refit_atom(learned.dictionary.row(atom), uses[atom], residuals);
-        }
-        learned.errors.push_back(float(
-            std::sqrt(residuals.rowwise().squaredNorm().cast<double>().sum() / double(residuals.size()))));
-        if (iteration + 1 < iterations) renew_atoms(learned.dictionary, dictionary, energies, residuals);
+    // While the atoms are poor, a part of the signals moves them as far as all would.
+    const Eigen::Index part = signals.rows() / kParts;
+    for (int round = 0; round < 2 * kParts && part >= kLeastSignalsAnAtom * atoms; ++round) {
+        const Eigen::OuterStride<> stride(kParts * signals.outerStride());
+        improve(learned.dictionary,
+                Eigen::Map<const Matrix, 0, Eigen::OuterStride<>>(signals.row(round % kParts).data(), part,
+                                                                  signals.cols(), stride),
+                sparsity, true, random);
     }
+    for (int left = iterations; left--;)
+        learned.errors.push_back(improve(learned.dictionary, signals, sparsity, left > 0, random));
     return learned;
 }
 

@@ -18,7 +18,8 @@ struct Learned {
 ///     minimise ‖X − SD‖²  subject to  ‖s‖₀ ≤ sparsity for each signal
 ///
 /// An iteration codes all signals by OMP, then refits each atom and its codes by one step of the power
-/// method (Rubinstein, Zibulevsky and Elad, 2008). The errors are root mean squares per element.
+/// method (Rubinstein, Zibulevsky and Elad, 2008). With many signals, the starting atoms come
+/// from a few such iterations on quarters of them. The errors are root mean squares per element.
 Learned ksvd(ConstRows signals, int atoms, int sparsity, int iterations, std::uint64_t seed);
 
 /// Online dictionary learning (Mairal, Bach, Ponce and Sapiro, 2009):

@@ -60,6 +60,12 @@ def test_lasso_with_a_tiny_alpha_fits_by_nearly_dependent_atoms(alpha, likeness)
     assert np.abs(residuals @ dictionary.T).max() < 1e-3
 
 
+def test_ksvd_on_many_signals_starts_close_to_a_planted_dictionary():
+    atoms, signals = planted(6000)
+    assert recovered(atoms, ops.ksvd(signals, 50, 3, 2).dictionary) > 0.5
+    assert recovered(atoms, ops.ksvd(signals, 50, 3, 40).dictionary) >= 0.9
+
+
 def test_omp_stops_at_the_error_and_no_sooner():
     dictionary, signals = unit_rows(80, 20), unit_rows(30, 20, 1)
     for signal, code in zip(signals, ops.omp(signals, 3 * dictionary, error=0.1).toarray(), strict=True):
