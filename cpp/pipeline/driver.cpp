@@ -52,10 +52,10 @@ std::vector<Rect> output_tiles(const Plan& plan, Rect output) {
 void render_group(const Plan& plan, const Source& source, const ImageView& output, int page,
                   const std::vector<int>& bands, Rect tile) {
     const Chain& first = plan.chains[bands[0]];
+    const int lowest = std::min(bands.front(), bands.back());
     const NearestCopy copy{source.image, output, first.from, first.to};
     if (std::all_of(bands.begin(), bands.end(),
                     [&](int band) { return copies_samples(plan.chains[band]); })) {
-        const int lowest = std::min(bands.front(), bands.back());
         return copy(page, {lowest, lowest + int(bands.size())}, tile);
     }
 
@@ -86,8 +86,7 @@ void render_group(const Plan& plan, const Source& source, const ImageView& outpu
 
     const bool is_alpha = source.is_alpha(bands[0]);
     if (is_alpha) planes[0].pixels() = planes[0].pixels().max(0.f).min(1.f);
-    if (bands[0] > bands.back()) std::reverse(planes.begin(), planes.end());
-    const int lowest = std::min(bands[0], bands.back());
+    if (bands[0] != lowest) std::reverse(planes.begin(), planes.end());
     store(planes, {output, page, lowest}, &source.levels[lowest], is_alpha ? std::nullopt : source.nodata);
     for (std::size_t i = 0; i < bands.size(); ++i)
         if (!holes[i].empty()) copy(page, {bands[i], bands[i] + 1}, tile, &holes[i]);

@@ -28,7 +28,6 @@ public:
     int size() const { return size_; }
     const int* atoms() const { return atoms_.data(); }
     const double* codes() const { return codes_.data(); }
-    double code(int slot) const { return codes_[slot]; }
     double projection(int slot) const { return projection_[slot]; }
 
     /// Expresses an atom by the active ones, and returns the squared length of what is left of it.
@@ -200,9 +199,9 @@ bool enter(ActiveSet& active, Candidate candidate, double length, double excess,
         double step = excess / rest;
         int leaving = -1;
         for (int slot = 0; slot < active.size(); ++slot) {
-            const double fall = sign * active.projection(slot) * std::copysign(1.0, active.code(slot));
-            if (fall * step <= std::abs(active.code(slot))) continue;
-            step = std::abs(active.code(slot)) / fall;
+            const double fall = sign * active.projection(slot) * std::copysign(1.0, active.codes()[slot]);
+            if (fall * step <= std::abs(active.codes()[slot])) continue;
+            step = std::abs(active.codes()[slot]) / fall;
             leaving = slot;
         }
         if (leaving < 0 && (active.size() == capacity || left < rest)) return false;
@@ -224,7 +223,7 @@ Codes omp(const Dictionary& dictionary, ConstRows signals, int sparsity, float e
     return code_all(dictionary, signals, {capacity, 0, INFINITY}, [&](Pursuit& pursuit, Candidate best) {
         ActiveSet& active = pursuit.active;
         const double rest = active.project(best.atom), code = best.correlation / rest;
-        // The running energy is too rough to tell an exact fit; the least correlation does that.
+        // The running energy is too rough to tell an exact fit; a vanishing correlation tells it.
         const auto is_short = [&] { return error == 0 || pursuit.energy > error; };
         const bool is_new = rest > kDependent &&
                             std::abs(best.correlation) > 10 * kFloatPrecision * pursuit.search.signal_norm();
