@@ -1,3 +1,3 @@
-from .cli import script
+from _sparsesr_command import script
 
 script()

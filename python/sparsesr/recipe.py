@@ -2,8 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, ClassVar, NoReturn, TypeVar, dataclass_transform
 
 from .checks import blur_kernel, number, one_of, whole_number
 
@@ -62,8 +61,25 @@ def _shares(*default: float) -> tuple[float, ...]:
     return _list(default, lambda name, value: number(name, value, 0, 1000))
 
 
+@dataclass_transform(frozen_default=True, kw_only_default=True)
 class _Table:
-    """What `dataclass` would otherwise compile anew for each table, on every start."""
+    """A frozen dataclass. `dataclass` would compile these methods anew for each table, on every start."""
+
+    __dataclass_fields__: ClassVar[dict[str, dataclasses.Field[Any]]]
+
+    def __init_subclass__(cls) -> None:
+        dataclasses.dataclass(cls, init=False, eq=False, repr=False)
+
+    def __init__(self, **settings: Any) -> None:
+        for field in dataclasses.fields(self):
+            vars(self)[field.name] = settings.pop(field.name, field.default)
+        if settings:
+            raise TypeError(f"{type(self).__name__} has no setting {min(settings)!r}.")
+
+    def __setattr__(self, name: str, value: object = None) -> NoReturn:
+        raise dataclasses.FrozenInstanceError(f"{name!r} cannot be set. Use Recipe.changed.")
+
+    __delattr__ = __setattr__
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and vars(other) == vars(self)
@@ -75,7 +91,6 @@ class _Table:
         return f"{type(self).__name__}({', '.join(f'{key}={value!r}' for key, value in vars(self).items())})"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Nlm(_Table):
     """Non-local means, with σr² = strength · σ^power."""
 
@@ -86,7 +101,6 @@ class Nlm(_Table):
     geometric: float = _real(0.0, 0, 100)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Tv(_Table):
     """Total variation, with λ = max(weight, per_sigma · σ) on a range of 0..1."""
 
@@ -95,7 +109,6 @@ class Tv(_Table):
     iterations: int = _whole(4, 1, 1000)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Patches(_Table):
     """Detail from coupled dictionaries. `size` and `step` are in input pixels."""
 
@@ -124,7 +137,6 @@ class Patches(_Table):
         return min(self.components or self.feature_length(scale), self.feature_length(scale))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Dictionaries(_Table):
     """How coupled dictionaries are trained."""
 
@@ -136,7 +148,6 @@ class Dictionaries(_Table):
     classify: str = _choice("base", "truth")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Unrolled(_Table):
     """Detail from an unrolled convolutional coder, and the noise levels at which it keeps weights."""
 
@@ -152,7 +163,6 @@ class Unrolled(_Table):
         return 1 + len(self.white) + len(self.camera) + len(self.jpeg)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Descent(_Table):
     """How an unrolled coder is trained."""
 
@@ -170,7 +180,6 @@ class Descent(_Table):
     caution: float = _real(0.0, 0, 100)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Constraint(_Table):
     """The global constraint, with c = weight + per_variance · σ² on a range of 0..1."""
 
@@ -178,7 +187,6 @@ class Constraint(_Table):
     per_variance: float = _real(8000.0, 0, 1e6)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Recipe(_Table):
     """The stages denoise → base → detail → constraint. A stage that is not run ignores its table."""
 
@@ -189,13 +197,13 @@ class Recipe(_Table):
     detail: str = _choice("none", "patches", "unrolled")
     constrain: bool = _of_type(False, "true or false")
     blur: str | float = _setting("bicubic", blur_kernel)
-    nlm: Nlm = dataclasses.field(default_factory=Nlm)
-    tv: Tv = dataclasses.field(default_factory=Tv)
-    patches: Patches = dataclasses.field(default_factory=Patches)
-    dictionaries: Dictionaries = dataclasses.field(default_factory=Dictionaries)
-    unrolled: Unrolled = dataclasses.field(default_factory=Unrolled)
-    descent: Descent = dataclasses.field(default_factory=Descent)
-    constraint: Constraint = dataclasses.field(default_factory=Constraint)
+    nlm: Nlm = Nlm()
+    tv: Tv = Tv()
+    patches: Patches = Patches()
+    dictionaries: Dictionaries = Dictionaries()
+    unrolled: Unrolled = Unrolled()
+    descent: Descent = Descent()
+    constraint: Constraint = Constraint()
 
     def changed(self, settings: Mapping[str, Any]) -> "Recipe":
         """A copy with some settings replaced, as a TOML file nests them, and all of them checked."""

@@ -1,3 +1,6 @@
+import dataclasses
+import pickle
+
 import pytest
 
 from sparsesr.recipes import load_recipe
@@ -43,3 +46,15 @@ def test_a_mistake_is_named(load, text, complaint):
 def test_another_encoding_is_named(load):
     with pytest.raises(ValueError, match="UTF-8"):
         load('from = "edge"', "utf-16")
+
+
+def test_a_recipe_behaves_as_a_frozen_dataclass():
+    recipe = load_recipe("edge")
+    assert pickle.loads(pickle.dumps(recipe)) == recipe
+    assert dataclasses.replace(recipe, name="mine") == recipe.changed({"name": "mine"}) != recipe
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        recipe.patches.atoms = 2
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        del recipe.name
+    with pytest.raises(TypeError, match="atom"):
+        dataclasses.replace(recipe.patches, atom=2)

@@ -1,13 +1,11 @@
 """The `sparsesr` command. Each subcommand's module is loaded only when it runs."""
 
 import argparse
-import gc
 import logging
 import os
 import re
 import sys
 import warnings
-from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -70,16 +68,3 @@ def main(arguments: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("sparsesr: stopped.", file=sys.stderr)
         return 130
-
-
-def script() -> NoReturn:
-    """The installed command. Collecting and tearing down modules would cost more than a small image."""
-    gc.freeze()
-    for name in ("stdout", "stderr"):
-        if getattr(sys, name) is None:  # the caller closed it
-            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: SIM115
-    status = main()
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError):  # main() has reported it
-            stream.flush()
-    os._exit(status)

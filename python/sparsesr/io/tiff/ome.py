@@ -2,10 +2,12 @@
 
 import copy
 import math
-from typing import NamedTuple
-from xml.etree import ElementTree
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...picture import Picture
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 
 class Ome(NamedTuple):
@@ -19,7 +21,7 @@ class Ome(NamedTuple):
         return self._replace(ratio=(self.ratio[0] * ratio_x, self.ratio[1] * ratio_y))
 
 
-def _update(pixels: ElementTree.Element, picture: Picture, first_page: int) -> None:
+def _update(pixels: "Element", picture: Picture, first_page: int) -> None:
     for axis, size, ratio in zip("XY", picture.size[::-1], picture.extras["ome"].ratio, strict=True):
         pixels.set(f"Size{axis}", str(size))
         if step := pixels.get(f"PhysicalSize{axis}"):
@@ -31,12 +33,16 @@ def _update(pixels: ElementTree.Element, picture: Picture, first_page: int) -> N
     pixels.attrib.pop("SignificantBits", None)
     for planes in pixels.findall("TiffData"):
         pixels.remove(planes)
-    planes = ElementTree.Element("TiffData", IFD=str(first_page), PlaneCount=str(math.prod(picture.pages)))
+    planes = pixels.makeelement(
+        "TiffData", {"IFD": str(first_page), "PlaneCount": str(math.prod(picture.pages))}
+    )
     pixels.insert(len(pixels.findall("Channel")), planes)
 
 
 def description(pictures: list[Picture]) -> bytes:
     """The XML for a file that holds these pictures, one after the other."""
+    from xml.etree import ElementTree
+
     root = ElementTree.fromstring(pictures[0].extras["ome"].xml)
     namespace = root.tag[: root.tag.find("}") + 1]
     for element in root.iter():

@@ -8,7 +8,6 @@ from typing import Any, BinaryIO
 import numpy as np
 import tifffile
 from numpy.typing import NDArray
-from PIL import TiffImagePlugin
 
 from ...picture import Picture
 from .. import Encoding, exif
@@ -117,6 +116,8 @@ def _link_directories(file: BinaryIO, picture: Picture) -> None:
     directories = {code: tags[code] for code in _STAND_INS if code in tags}
     if not directories:
         return
+    from PIL import TiffImagePlugin
+
     file.seek(0)
     header = file.read(16)
     file.seek(0)
