@@ -41,7 +41,8 @@ def test_omp_tells_apart_atoms_that_tie_in_16_bits():
 
 @pytest.mark.parametrize("gain", [1e-9, 1, 1e9])
 def test_omp_follows_its_equation_where_codes_far_outgrow_the_signal(gain):
-    dictionary, signals = unit_rows(60, 12, likeness=12), unit_rows(40, 12, 1)
+    # With this seed, each chosen atom leads the next by far more than float32's rounding.
+    dictionary, signals = unit_rows(60, 12, likeness=12), unit_rows(40, 12, 2)
     expected = np.array([sparse.omp(signal, dictionary, 4) for signal in signals])
     assert np.abs(expected).max() > 4
     assert worst(ops.omp(gain * signals, dictionary, 4).toarray() / gain, expected) < 0.01

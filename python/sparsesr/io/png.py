@@ -34,7 +34,8 @@ def read(file: BinaryIO, row: Format, admit: Admit) -> list[Picture]:
     file.seek(0)
     image, pixels = pillow.open_image(file, row, admit), None
     if depth in (2, 4) and image.mode == "L" and "transparency" in image.info:
-        image.info["transparency"] *= 255 // (2**depth - 1)  # Pillow widens the samples, but not this one
+        # Pillow widens the samples to 8 bits by repeating theirs, but not every release widens this one.
+        image.info["transparency"] = image.info["transparency"] % 2**depth * (255 // (2**depth - 1))
     if depth == 16:
         import imagecodecs
 
