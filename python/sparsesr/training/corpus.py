@@ -30,7 +30,9 @@ def _without_holes(plane: Plane) -> Iterator[Plane]:
 
 def _window_planes(picture: Picture, window: NDArray[Any]) -> Iterator[Plane]:
     values = window[..., : picture.bands - picture.alpha].astype(np.float64)
-    values[~np.isfinite(values) | (values == picture.nodata)] = np.nan
+    values[~np.isfinite(values)] = np.nan
+    if picture.nodata is not None:
+        values[values == picture.nodata] = np.nan
     if picture.alpha:
         values[window[..., -1] == 0] = np.nan
     for band in [values @ _LUMA] if picture.mode.startswith("rgb") else np.moveaxis(values, -1, 0):
