@@ -46,7 +46,7 @@ if(MSVC)
 else()
   add_compile_options(-Wall -Wextra -ffp-contract=fast -fno-math-errno -fno-trapping-math)
   set(flags_avx2 -march=x86-64-v3)
-  set(flags_avx512 -march=x86-64-v4)
+  set(flags_avx512 -march=x86-64-v4 -mavx512vnni)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # GCC warns about vector types as template arguments, and about its own AVX-512 headers.
     add_compile_options(-Wno-ignored-attributes -Wno-psabi)

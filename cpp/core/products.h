@@ -43,7 +43,12 @@ struct ShortProducts {
         return same_bits<Sum>(SPARSESR_X86(madd_epi16)(same_bits<Raw>(weight), same_bits<Raw>(operand)));
     }
     static SPARSESR_INLINE Sum add(Sum sum, Vec weight, Vec operand) {
+#if defined(EIGEN_VECTORIZE_AVX512)
+        sum = same_bits<Sum>(
+            _mm512_dpwssd_epi32(same_bits<Raw>(sum), same_bits<Raw>(operand), same_bits<Raw>(weight)));
+#else
         sum = sum + product(weight, operand);
+#endif
 #if defined(__GNUC__)
         __asm__("" : "+v"(sum));  // or the compiler regroups the sums, and runs out of registers
 #endif

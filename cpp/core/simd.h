@@ -6,10 +6,12 @@
 #define SPARSESR_INLINE __forceinline
 #define SPARSESR_INLINE_LAMBDA
 #define SPARSESR_UNROLL
+#define SPARSESR_ROLLED
 #else
 #define SPARSESR_INLINE inline __attribute__((always_inline))
 #define SPARSESR_INLINE_LAMBDA __attribute__((always_inline))
 #define SPARSESR_UNROLL _Pragma("GCC unroll 16")
+#define SPARSESR_ROLLED _Pragma("GCC unroll 1")
 #endif
 
 namespace sparsesr {

@@ -1,6 +1,7 @@
 #include "unrolled/convolution.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/products.h"
 
@@ -102,30 +103,29 @@ void multiply(const Vec* const* columns, int word_count, const float* weights, V
         run(a, b, 0, is_fresh);
         for (std::ptrdiff_t first = kRun; first < words; first += kRun) run(a, b, first, false);
     };
-    // Until a pair's right sum is done, its place holds what it has so far.
-    const auto place = [&](int i, int side) -> Vec& {
-        return sums[(i % kPairs * 2 + side) * kBlockChannels + i / kPairs];
+    const auto write = [&](int side) SPARSESR_INLINE_LAMBDA {
+        SPARSESR_UNROLL
+        for (int i = 0; i < kSums; ++i)
+            sums[(i % kPairs * 2 + side) * kBlockChannels + i / kPairs] = Products::value(total[i]);
     };
     for (int point = 0; point < kInputRows; ++point, sums += 2 * kSums) {
+        Sum held[kSums];
         term(1, 2, true);
         SPARSESR_UNROLL
-        for (int i = 0; i < kSums; ++i) place(i, 1) = same_bits<Vec>(total[i]);
+        for (int i = 0; i < kSums; ++i) held[i] = total[i];
         term(2, 1, true);
         SPARSESR_UNROLL
         for (int i = 0; i < kSums; ++i) {
-            const Sum first = same_bits<Sum>(place(i, 1));
-            place(i, 1) = same_bits<Vec>(first - total[i]);
+            const Sum first = held[i];
+            held[i] = first - total[i];
             total[i] = first + total[i];
         }
         term(0, 2, false);
+        write(0);
         SPARSESR_UNROLL
-        for (int i = 0; i < kSums; ++i) {
-            place(i, 0) = Products::value(total[i]);
-            total[i] = same_bits<Sum>(place(i, 1));
-        }
+        for (int i = 0; i < kSums; ++i) total[i] = held[i];
         term(3, 1, false);
-        SPARSESR_UNROLL
-        for (int i = 0; i < kSums; ++i) place(i, 1) = Products::value(total[i]);
+        write(1);
         SPARSESR_UNROLL
         for (int i = 0; i < kColumns + 2; ++i) column[i] += words;
     }
@@ -146,20 +146,27 @@ Vec convolve_columns(const Vec* const* columns, int x, Vec unit, const Filters& 
     for (int channel = 0; channel < outputs; channel += kBlockChannels) {
         Vec sums[kInputRows * kPointStride];
         kernel(columns, words, &filters.packed[std::size_t(channel) * words * kInputRows * kTerms], sums);
+        Vec gains[kBlockChannels][kBlockRows], thresholds[kBlockChannels];
+        SPARSESR_UNROLL
         for (int k = 0; k < kBlockChannels; ++k) {
             Vec gain = kRule == Finish::subtract || kRule == Finish::subtract_gated ? -1.f : 1.f;
             if (Products::kChannels > 1) gain = gain * unit * filters.units[channel + k];
-            const Vec gains[] = {gain, gain * kRowGains[1], gain * kRowGains[2], gain * kRowGains[3]};
-            const Vec threshold = kRule == Finish::shrink ? finish.thresholds[channel + k] : 0.f;
             SPARSESR_UNROLL
+            for (int row = 0; row < kBlockRows; ++row) gains[k][row] = gain * kRowGains[row];
+            thresholds[k] = kRule == Finish::shrink ? finish.thresholds[channel + k] : 0.f;
+        }
+        SPARSESR_ROLLED  // or the rows' addresses run out of registers
             for (int column = 0; column < kColumns; ++column) {
+            const std::ptrdiff_t first = std::ptrdiff_t(x + column) * outputs + channel;
+            SPARSESR_UNROLL
+            for (int k = 0; k < kBlockChannels; ++k) {
                 const auto values = transform_output(sums + column * kBlockChannels + k, kPointStride);
-                const std::ptrdiff_t at = std::ptrdiff_t(x + column) * outputs + channel + k;
+                const std::ptrdiff_t at = first + k;
                 SPARSESR_UNROLL
                 for (int row = 0; row < kBlockRows; ++row) {
-                    Vec value = kRule == Finish::plain ? gains[row] * values[row]
-                                                       : mul_add(gains[row], values[row], skip[row][at]);
-                    if (kRule == Finish::shrink) value = max(value - threshold, 0.f);
+                    Vec value = kRule == Finish::plain ? gains[k][row] * values[row]
+                                                       : mul_add(gains[k][row], values[row], skip[row][at]);
+                    if (kRule == Finish::shrink) value = max(value - thresholds[k], 0.f);
                     if (kRule == Finish::subtract_gated) value = if_less(0.f, gate[row][at], value, 0.f);
                     out[row][at] = value;
                     if (Products::kChannels > 1 && kRule != Finish::plain)
@@ -201,10 +208,11 @@ Vec convolve_rows(const InputRows in, Vec peak, int width, const Filters& filter
     load(1, 0);
     Vec largest = 0.f;
     for (int x = 0; x < width;) {
-        const int count = width - x >= kMostColumns ? kMostColumns : 2;
+        const int count = std::min<int>(kMostColumns, std::bit_floor(unsigned(width - x)));
         for (int i = 0; i < count; ++i) load(2 + i, x + 1 + i);
-        const auto work = count == kMostColumns ? convolve_columns<Products, kRule, kMostColumns>
-                                                : convolve_columns<Products, kRule, 2>;
+        const auto work = count == 2   ? convolve_columns<Products, kRule, 2>
+                          : count == 4 ? convolve_columns<Products, kRule, 4>
+                                       : convolve_columns<Products, kRule, kMostColumns>;
         largest = max(largest, work(columns, x, unit, filters, finish, out));
         std::swap(columns[0], columns[count]);
         std::swap(columns[1], columns[count + 1]);
@@ -293,11 +301,11 @@ Filters Filters::shortened() const {
         Channels::Map(&result.units[first]) = bound / kLargestShort;
         const Channels gain = kLargestShort / bound;
         for (int row = 0; row < rows; row += 2) {
-            const Eigen::Array4i low = (gain * weight(row)).rint().cast<int>(),
-                                 high = (gain * weight(row + 1)).rint().cast<int>();
+            const Channels low = gain * weight(row) + kRounder, high = gain * weight(row + 1) + kRounder;
             std::uint32_t words[kBlockChannels];
             for (int k = 0; k < kBlockChannels; ++k)
-                words[k] = std::uint32_t(high[k]) << 16 | std::uint16_t(low[k]);
+                words[k] =
+                    same_bits<std::uint32_t>(high[k]) << 16 | (same_bits<std::uint32_t>(low[k]) & 0xFFFF);
             std::memcpy(&result.packed[(first * rows + row * kBlockChannels) / 2], words, sizeof words);
         }
     }

@@ -44,17 +44,15 @@ public:
     /// Four rows of zeros.
     OutputRows zeros() const { return block(-kBlockRows); }
 
-    /// For lanes that are consecutive strips of one row of `pixels` pixels: clears what lies past its
+    /// For lanes that are consecutive strips of one row of `pixels` pixels: clears the pixel past its
     /// end, and gives each strip its neighbours' outer columns. `peak` bounds the magnitudes in each lane.
     void join_strips(int y, int pixels, Vec peak) const {
         Vec* const first = row(y);
         const int channels = channels_, end = width_ * channels;
         const Vec lane = Vec::ramp();
-        for (int x = std::max(pixels - width_ * (kLanes - 1), 0); x < width_; ++x) {
-            const Vec filled = float(pixels > x ? ceil_div(pixels - x, width_) : 0);
-            for (Vec *at = first + x * channels, *last = at + channels; at < last; ++at)
-                *at = if_less(lane, filled, *at, 0.f);
-        }
+        if (pixels < width_ * kLanes)
+            for (Vec *at = first + pixels % width_ * channels, *last = at + channels; at < last; ++at)
+                *at = if_less(lane, float(pixels / width_), *at, 0.f);
         for (int c = 0; c < channels; ++c) {
             const Vec before = if_less(0.f, lane, Vec::load(floats(first + end - channels + c) - 1), 0.f);
             const Vec after = if_less(lane, kLanes - 1.f, Vec::load(floats(first + c) + 1), 0.f);

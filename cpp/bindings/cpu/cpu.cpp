@@ -41,15 +41,17 @@ bool has(unsigned flags, std::initializer_list<int> bits) {
     return true;
 }
 
-/// 1 for the baseline, 2 with x86-64-v3, and 3 with x86-64-v4.
+/// 1 for the baseline, 2 with x86-64-v3, and 3 with x86-64-v4 and VNNI.
 int usable_builds() {
     // SSE3, SSSE3, FMA, CMPXCHG16B, SSE4.1, SSE4.2, MOVBE, POPCNT, OSXSAVE, AVX, F16C
     if (cpuid(0)[0] < 7 || !has(cpuid(1)[2], {0, 9, 12, 13, 19, 20, 22, 23, 27, 28, 29})) return 1;
     // BMI1, AVX2, BMI2; LZCNT; the XMM and YMM registers
     if (!has(cpuid(7)[1], {3, 5, 8}) || !has(cpuid(0x80000001)[2], {5}) || !has(saved_state(), {1, 2}))
         return 1;
-    // AVX-512 F, DQ, CD, BW and VL; the mask and ZMM registers
-    return has(cpuid(7)[1], {16, 17, 28, 30, 31}) && has(saved_state(), {5, 6, 7}) ? 3 : 2;
+    // AVX-512 F, DQ, CD, BW and VL; VNNI; the mask and ZMM registers
+    return has(cpuid(7)[1], {16, 17, 28, 30, 31}) && has(cpuid(7)[2], {11}) && has(saved_state(), {5, 6, 7})
+               ? 3
+               : 2;
 }
 #else
 int usable_builds() { return 1; }
