@@ -1,6 +1,6 @@
 """The peer networks, each on the fastest engine and form that this machine has."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import onnxruntime
@@ -22,14 +22,14 @@ def _onnxruntime(path, shape, threads):
     return lambda batch: session.run(None, {"input": batch})[0]
 
 
-def _openvino(path, shape, threads):
+def _openvino(path, shape, threads, precision="f32"):
     core = openvino.Core()
     model = core.read_model(path)
     model.reshape(list(shape))
     settings = {
         "INFERENCE_NUM_THREADS": threads,
         "PERFORMANCE_HINT": "LATENCY",
-        "INFERENCE_PRECISION_HINT": "f32",
+        "INFERENCE_PRECISION_HINT": precision,
     }
     request = core.compile_model(model, "CPU", settings).create_infer_request()
     return lambda batch: request.infer([batch], share_inputs=True, share_outputs=True)[0]
@@ -46,13 +46,19 @@ def any_size(path):
 
 
 @cache
-def fastest(folder, name, size, scale=2):
-    """The seconds that the network alone takes on one thread, and the engine's name."""
+def fastest(folder, name, size, scale=2, allows_bfloat16=False):
+    """The seconds that the network alone takes on one thread, and the engine's name.
+
+    bfloat16 keeps 8 bits of each value, so it is an option for 8-bit images alone. It costs about 0.05 dB.
+    """
     shape = (1, 1 if name == "fsrcnn" else 3, *size)
     batch = np.random.default_rng(0).random(shape, np.float32)
+    engines = {"OpenVINO": _openvino, "ONNX Runtime": _onnxruntime}
+    if allows_bfloat16 and "BF16" in openvino.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
+        engines["OpenVINO in bfloat16"] = partial(_openvino, precision="bf16")
     timed = []
     for form in FORMS[name]:
-        for engine, label in ((_openvino, "OpenVINO"), (_onnxruntime, "ONNX Runtime")):
+        for label, engine in engines.items():
             run = engine(str(folder / form.format(scale)), shape, 1)
             timed.append((seconds(lambda run=run: run(batch)), label))
     return min(timed)

@@ -134,14 +134,14 @@ void bind_pipeline(py::module_& module) {
         const Levels levels = measure_levels(view, band, nodata);
         return std::pair(levels.offset, levels.span);
     });
-    module.def("survey_noise",
-               [](const NoiseEstimator& estimator, py::handle bands, const py::array& image, py::handle job) {
-                   const Source source = to_source(bands, image, {}, {0, 0});
-                   std::vector<std::tuple<float, int, float, float>> noises;
-                   for (const Noise noise : compute(job, [&] { return survey_noise(source, estimator); }))
-                       noises.emplace_back(noise.sigma, int(noise.kind), noise.photon, noise.mean);
-                   return noises;
-               });
+    module.def("survey_noise", [](const NoiseEstimator& estimator, py::handle bands, const py::array& image,
+                                  bool expects_noise, py::handle job) {
+        const Source source = to_source(bands, image, {}, {0, 0});
+        std::vector<std::tuple<float, int, float, float>> noises;
+        for (const Noise noise : compute(job, [&] { return survey_noise(source, estimator, expects_noise); }))
+            noises.emplace_back(noise.sigma, int(noise.kind), noise.photon, noise.mean);
+        return noises;
+    });
 }
 
 }  // namespace sparsesr::bindings

@@ -9,19 +9,27 @@ namespace sparsesr {
 
 using Block8 = Eigen::Matrix<float, 8, 8, Eigen::RowMajor>;
 
-/// The orthonormal DCT-II basis, one frequency a row.
-inline const Block8& dct_basis() {
-    static const Block8 basis = Block8::NullaryExpr([](Eigen::Index u, Eigen::Index x) {
+/// The orthonormal DCT-II of a block, and its inverse.
+class Dct {
+public:
+    static const Dct& get() {
+        static const Dct dct;
+        return dct;
+    }
+    Block8 forward(const Block8& block) const {
+        return basis_.lazyProduct(block).eval().lazyProduct(transposed_);
+    }
+    Block8 inverse(const Block8& block) const {
+        return transposed_.lazyProduct(block).eval().lazyProduct(basis_);
+    }
+
+private:
+    /// One frequency a row.
+    Block8 basis_ = Block8::NullaryExpr([](Eigen::Index u, Eigen::Index x) {
         return float(std::sqrt(u ? 0.25 : 0.125) * std::cos(double((2 * x + 1) * u) * std::numbers::pi / 16));
     });
-    return basis;
-}
-
-/// basis · block · basisᵀ: the DCT, or with the transposed basis its inverse.
-inline Block8 transform(const Block8& block, const Block8& basis) {
-    const Block8 turned = basis.lazyProduct(block).eval().transpose();
-    return basis.lazyProduct(turned).eval().transpose();
-}
+    Block8 transposed_ = basis_.transpose();
+};
 
 inline Block8 block_at(const float* corner, std::ptrdiff_t stride) {
     return Eigen::Map<const Block8, 0, Eigen::OuterStride<>>(corner, Eigen::OuterStride<>(stride));

@@ -39,7 +39,7 @@ NoiseEstimator::Activations NoiseEstimator::activations(
     return values;
 }
 
-Noise NoiseEstimator::operator()(const NoiseStatistics& statistics) const {
+Noise NoiseEstimator::operator()(const NoiseStatistics& statistics, bool expects_noise) const {
     if (!statistics.is_enough()) return {};
     const NoiseStatistics::Summary summary = statistics.summary();
     const RowVector output = activations(std::array{&summary}).images.back();
@@ -47,9 +47,12 @@ Noise NoiseEstimator::operator()(const NoiseStatistics& statistics) const {
     const Eigen::Array<float, 1, kFirstSigma> odds = (logits - logits.maxCoeff()).exp();
     int kind = 0;
     // Compressed texture looks like a camera's grain, and to take it for JPEG alone does far less harm.
-    (odds.tail<kNoiseKinds>() * Eigen::Array<float, 1, kNoiseKinds>{1, 1, 5}).maxCoeff(&kind);
+    const float jpeg_weight = expects_noise ? 1 : 10;
+    (odds.tail<kNoiseKinds>() * Eigen::Array<float, 1, kNoiseKinds>{1, 1, jpeg_weight}).maxCoeff(&kind);
     // Smoothing a clean image does more harm than leaving faint noise, so doubt lowers σ, down to 0.
-    const float trust = std::clamp((0.27f - odds[0] / odds.sum()) / 0.19f, 0.f, 1.f);
+    const float evidence = std::log(odds.tail<kNoiseKinds>().sum() / odds[0]);
+    const float certain = NoiseKind(kind) != NoiseKind::camera ? 2.4f : expects_noise ? 3 : 5;
+    const float trust = std::min((evidence - 1) / (certain - 1), 1.f);
     const float sigma = trust * std::exp(std::min(summary.level + output[kFirstSigma + kind], 1.f));
     if (!(trust > 0.3f && sigma > 0)) return {};
     const float dark_share = std::max(output[kDarkShare], 0.1f), rise = summary.mean - summary.dark;

@@ -22,7 +22,8 @@ struct NoiseEstimator {
         std::vector<Matrix> patches, images;
     };
     Activations activations(std::span<const NoiseStatistics::Summary* const> images) const;
-    Noise operator()(const NoiseStatistics& statistics) const;
+    /// Where the user `expects_noise`, it takes less to call something a camera's grain.
+    Noise operator()(const NoiseStatistics& statistics, bool expects_noise) const;
 };
 
 }  // namespace sparsesr

@@ -29,6 +29,33 @@ const Means& means() {
     return all;
 }
 
+enum Moment { kDiagonal, kFineSkew, kCoarseSkew, kHighlights, kSkewAlong, kSkewDown, kKurtosis, kMoments };
+
+/// Moments of a patch's inner 8 × 8 pixels that are 0 for even Gaussian noise.
+Eigen::Array<float, kMoments, 1> shape_of(const float* corner, std::ptrdiff_t stride) {
+    using Values = Eigen::Array<float, 64, 1>;
+    // In each of these copies the rows follow without gaps, so a block fills whole vectors.
+    float shifted[5][12 * 8];
+    for (int dx = 0; dx < 5; ++dx)
+        for (int y = 0; y < 12; ++y) std::copy_n(corner + y * stride + dx, 8, shifted[dx] + 8 * y);
+    const auto at = [&](int dy, int dx) { return Values::Map(shifted[2 + dx] + 8 * (2 + dy)); };
+    const auto standard = [](Values values) -> Values {
+        values -= values.mean();
+        return values * (1 / std::sqrt(values.square().mean() + 1e-12f));
+    };
+    const auto centre = at(0, 0), left = at(0, -1), right = at(0, 1), above = at(-1, 0), below = at(1, 0);
+    const Values near = left + right + above + below, far = at(0, -2) + at(0, 2) + at(-2, 0) + at(2, 0);
+    const Values fine = standard(4 * centre - near), coarse = standard(2 * centre + near - 1.5f * far);
+    const Values along = standard(right - left), down = standard(below - above);
+    return {2 * (along * down).mean(),
+            fine.cube().mean(),
+            coarse.cube().mean(),
+            (fine.square() * coarse).mean(),
+            along.cube().mean(),
+            down.cube().mean(),
+            fine.square().square().mean() / 3 - 1};
+}
+
 }  // namespace
 
 std::vector<NoiseStatistics::Site> NoiseStatistics::sites(int pages, int height, int width) {
@@ -49,17 +76,18 @@ std::vector<NoiseStatistics::Site> NoiseStatistics::sites(int pages, int height,
 }
 
 void NoiseStatistics::add(const float* corner, std::ptrdiff_t stride) {
-    Patch patch{Eigen::Array<float, 16, 1>::Ones()};
+    Patch patch{Eigen::Array<float, kPatchFeatures, 1>::Ones()};
     std::array<Block8, 2> spectra;
     for (const int on_grid : {0, 1}) {
         const float* first = on_grid ? corner : corner + 4 * stride + 4;
-        spectra[on_grid] = transform(block_at(first, stride).array() - *first, dct_basis());
+        spectra[on_grid] = Dct::get().forward(block_at(first, stride).array() - *first);
         const Spectrum energy = Spectrum::Map(spectra[on_grid].data()).square();
         const auto mean = [](int row, const Spectrum& values) {
             return (means().row(row).transpose().array() * values).sum();
         };
         for (int band = 0; band < kBands; ++band) patch.values[on_grid * kBands + band] = mean(band, energy);
         if (on_grid) continue;
+        patch.values[kCurved] = (energy[2] + energy[9] + energy[16]) / 3;
         patch.values[kLean] = (mean(kHorizontal, energy) + 1e-10f) / (mean(kVertical, energy) + 1e-10f);
         patch.values[kPeak] =
             mean(kMiddle, (energy * (1 / (mean(kMiddle, energy) + 1e-10f))).square()) / 3 + 0.1f;
@@ -69,8 +97,10 @@ void NoiseStatistics::add(const float* corner, std::ptrdiff_t stride) {
         ++flat_;
         return;
     }
-    patch.values = (patch.values + 1e-10f).log() / 2;
-    patch.values[kLean] = std::min(std::abs(patch.values[kLean]), 3.f);
+    patch.values.head<16>() = (patch.values.head<16>() + 1e-10f).log() / 2;
+    patch.values[kLean] = std::clamp(2 * patch.values[kLean], -3.f, 3.f);
+    patch.values.segment<kMoments>(kShape) = shape_of(corner, stride).max(-2.f).min(2.f);
+    if (!std::isfinite(patch.values.sum())) return;
     patch.values[kBrightness] = corner[4 * stride + 4] + spectra[0](0, 0) / 8;
     patches_.push_back(patch);
     const Eigen::Array<float, 1, kBins> sizes =
@@ -104,25 +134,31 @@ NoiseStatistics::Summary NoiseStatistics::summary() const {
         for (const float value : quantiles(column, {0.04f, 0.15f, 0.35f, 0.6f, 0.85f}))
             all.push_back(value - level);
 
-    // Mean amplitudes of the patches in each interval of one column.
-    const auto add_means = [&](int column, const std::vector<float>& cuts, int first, int last) {
+    // The mean patch in each of three intervals of one column.
+    const auto means_by = [&](int column, const std::vector<float>& cuts) {
         Eigen::Array<float, kPatchFeatures, 3> sums = Eigen::Array<float, kPatchFeatures, 3>::Zero();
         Eigen::Array3f counts = Eigen::Array3f::Constant(1e-3f);
         for (const Patch& patch : patches_) {
             const int group = (patch.values[column] > cuts[0]) + (patch.values[column] > cuts[1]);
-            sums.col(group) += patch.values - level;
+            sums.col(group) += patch.values;
             ++counts[group];
         }
-        for (int group = 0; group < 3; ++group)
-            for (int band = first; band < last; ++band) all.push_back(sums(band, group) / counts[group]);
+        sums.topRows<kLean>().rowwise() -= level * counts.transpose();
+        return (sums.rowwise() / counts.transpose()).eval();
     };
-    add_means(0, quantiles(0, {0.15f, 0.5f}), 0, 2 * kBands);
+    const auto by_calm = means_by(0, quantiles(0, {0.15f, 0.5f}));
+    for (const auto mean : by_calm.colwise()) {
+        all.insert(all.end(), mean.begin(), mean.begin() + kCurved);
+        const auto shape = mean.segment<kMoments>(kShape);
+        all.insert(all.end(), {std::hypot(mean[kLean], shape[kDiagonal]),
+                               std::hypot(shape[kSkewAlong], shape[kSkewDown]), shape[kFineSkew],
+                               shape[kCoarseSkew], shape[kHighlights]});
+    }
 
     Matrix patches(patches_.size(), kPatchFeatures);
     for (int i = 0; i < patches.rows(); ++i) {
         patches.row(i) = patches_[i].values.transpose();
-        patches.row(i).head<2 * kBands>() =
-            ((patches.row(i).head<2 * kBands>().array() - level) / 2).cwiseMax(-3.f);
+        patches.row(i).head<kLean>() = ((patches.row(i).head<kLean>().array() - level) / 2).cwiseMax(-3.f);
     }
     Eigen::ArrayXf brightness = patches.col(kBrightness).cwiseMax(-1.f).cwiseMin(2.f);
     const float mean = brightness.mean();
@@ -134,7 +170,9 @@ NoiseStatistics::Summary NoiseStatistics::summary() const {
     // Photon noise is a straight line in this.
     brightness = (((brightness - dark).max(0.f) + 0.002f) / rise).log() / 2;
     patches.col(kBrightness + 1) = brightness;
-    add_means(kBrightness, {dark + rise / 2, mean + rise / 2}, 1, kBands - 2);
+    const auto by_brightness = means_by(kBrightness, {dark + rise / 2, mean + rise / 2});
+    for (const auto group : by_brightness.colwise())
+        all.insert(all.end(), group.begin() + 1, group.begin() + kBands - 2);
     all.insert(all.end(), {std::log(std::max(dark, 0.f) + 0.004f), std::log(std::max(mean, 0.f) + 0.004f),
                            std::log(rise)});
     for (int bin = 0; bin < kBins; ++bin)

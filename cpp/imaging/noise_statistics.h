@@ -4,12 +4,12 @@
 
 namespace sparsesr {
 
-/// What tells noise from texture: how the energy of 8 × 8 DCT bands is spread over small patches of an image,
-/// on the grid of JPEG's blocks and off it.
+/// What tells noise from texture, in small patches of an image: the energy of 8 × 8 DCT bands, on the grid of
+/// JPEG's blocks and off it; and the direction and skew that textures have and noise lacks.
 class NoiseStatistics {
 public:
     /// A patch holds a block on the grid at its corner, and another 4 pixels further in.
-    static constexpr int kSide = 12, kMostPatches = 768, kFeatures = 123, kPatchFeatures = 16;
+    static constexpr int kSide = 12, kMostPatches = 768, kFeatures = 138, kPatchFeatures = 24;
 
     struct Site {
         int page;
@@ -37,12 +37,13 @@ public:
 private:
     static constexpr int kBands = 6, kBins = 6;
     struct Patch {
-        /// Logarithms of the bands' amplitudes, off the grid and then on it; of the ratio of
-        /// horizontal to vertical detail; and of how few coefficients hold it. Then the brightness, and room
-        /// for summary() to relate it to the darkest patch.
+        /// Logarithms of the bands' amplitudes, off the grid and then on it; of the lowest curved waves'; of
+        /// the ratio of horizontal to vertical detail; and of how few coefficients hold it. Then the moments
+        /// of shape_of(), the brightness, and room for summary() to relate it to the darkest patch.
         Eigen::Array<float, kPatchFeatures, 1, Eigen::DontAlign> values;
     };
-    static constexpr int kLean = 2 * kBands, kPeak = kLean + 1, kBrightness = kPeak + 1;
+    static constexpr int kCurved = 2 * kBands, kLean = kCurved + 1, kPeak = kLean + 1, kShape = kPeak + 1,
+                         kBrightness = kPatchFeatures - 2;
 
     std::vector<float> quantiles(int column, std::initializer_list<float> shares) const;
 

@@ -2,18 +2,21 @@
 
 #include "core/parallel.h"
 #include "imaging/colour.h"
-#include "imaging/holes.h"
 
 namespace sparsesr {
 namespace {
 
 /// The standard deviation of a patch's 2 × 2 means.
-float deviation_at_half_size(const Plane& patch) {
+float deviation_at_half_size(const Plane::Pixels& patch) {
     constexpr int kHalf = NoiseStatistics::kSide / 2;
     Eigen::Array<float, kHalf, kHalf> means;
     for (int y = 0; y < kHalf; ++y)
-        for (int x = 0; x < kHalf; ++x) means(y, x) = patch.pixels().block<2, 2>(2 * y, 2 * x).mean();
+        for (int x = 0; x < kHalf; ++x) means(y, x) = patch.block<2, 2>(2 * y, 2 * x).mean();
     return std::sqrt((means - means.mean()).square().mean());
+}
+
+bool are_apart(const NoiseStatistics::Site& one, const NoiseStatistics::Site& next) {
+    return one.page != next.page || one.rect.y != next.rect.y || next.rect.x.begin - one.rect.x.end > 64;
 }
 
 float median(std::vector<float>& values) {
@@ -26,7 +29,7 @@ float median(std::vector<float>& values) {
 
 }  // namespace
 
-std::vector<Noise> survey_noise(const Source& source, const NoiseEstimator& estimator) {
+std::vector<Noise> survey_noise(const Source& source, const NoiseEstimator& estimator, bool expects_noise) {
     const Rect rect = source.image.rect;
     const auto sites = NoiseStatistics::sites(int(source.image.pages.size()), rect.height(), rect.width());
     std::vector<Noise> noises(source.image.bands);
@@ -36,18 +39,25 @@ std::vector<Noise> survey_noise(const Source& source, const NoiseEstimator& esti
         const std::size_t middle = bands.size() / 2;
         NoiseStatistics statistics;
         std::vector<float> chroma[2];
-        for (const auto [page, patch] : sites) {
+        for (auto site = sites.begin(); site != sites.end();) {
+            // Patches that lie close in a row are loaded together.
+            const auto end = std::min(std::adjacent_find(site, sites.end(), are_apart), sites.end() - 1) + 1;
+            const Rect run = site->rect.joined((end - 1)->rect);
             Plane planes[3];
             for (std::size_t i = 0; i < bands.size(); ++i)
-                planes[i] = source.load_band(page, bands[i], patch);
+                planes[i] = source.load_band(site->page, bands[i], run);
             if (bands.size() == 3) split_luma(planes[0], planes[1], planes[2]);
-            source.hide_transparent(page, planes[middle]);
-            statistics.add(planes[middle].row(0), planes[middle].stride());
-            if (bands.size() == 3 && !has_holes(planes[1]) &&
-                planes[1].pixels().maxCoeff() > planes[1].pixels().minCoeff())
-                for (const int i : {0, 1}) chroma[i].push_back(deviation_at_half_size(planes[2 * i]));
+            const Plane& luma = planes[middle];
+            source.hide_transparent(site->page, planes[middle]);
+            for (; site != end; ++site) {
+                const Plane::Pixels patch = luma.pixels(site->rect);
+                statistics.add(patch.data(), luma.stride());
+                if (bands.size() == 3 && !patch.hasNaN() && patch.maxCoeff() > patch.minCoeff())
+                    for (const int i : {0, 1})
+                        chroma[i].push_back(deviation_at_half_size(planes[2 * i].pixels(site->rect)));
+            }
         }
-        noises[bands[middle]] = estimator(statistics);
+        noises[bands[middle]] = estimator(statistics, expects_noise);
         for (int i = 0; i < 2 && bands.size() == 3; ++i) noises[bands[2 * i]].sigma = median(chroma[i]);
     }
     return noises;

@@ -14,22 +14,17 @@ constexpr float kJpegSteps[64] = {16, 11, 10, 16, 24,  40,  51,  61,  12, 12, 14
 
 void compress(Plane& plane, float coarseness) {
     const Block8 steps = (Block8(kJpegSteps).array() * coarseness).rint().max(1.f).min(255.f) / 255;
-    const Block8 inverse = dct_basis().transpose();
+    const Dct& dct = Dct::get();
     const Rect blocks = plane.rect().over(8).times(8);
     const Plane padded = plane.window(blocks);
     for (int y = blocks.y.begin; y < blocks.y.end; y += 8) {
         for (int x = blocks.x.begin; x < blocks.x.end; x += 8) {
-            const Block8 spectrum = transform(block_at(padded.at(y, x), padded.stride()), dct_basis());
+            const Block8 spectrum = dct.forward(block_at(padded.at(y, x), padded.stride()));
             const Block8 kept = (spectrum.array() / steps.array()).rint() * steps.array();
-            padded.pixels({{y, y + 8}, {x, x + 8}}) = transform(kept, inverse).array();
+            padded.pixels({{y, y + 8}, {x, x + 8}}) = dct.inverse(kept).array();
         }
     }
     plane.pixels() = padded.pixels(plane.rect());
-}
-
-Plane normalised(Plane plane) {
-    plane.pixels() /= std::sqrt(plane.pixels().square().mean());
-    return plane;
 }
 
 /// Demosaicking blurs a sensor's noise, sharpening lifts its middle frequencies, and the camera's own
@@ -40,7 +35,10 @@ Plane camera_grain(Rect rect, Random& random) {
     const Plane wide = gaussian_blur(grain, random.log_uniform(0.9f, 3));
     grain.pixels() += random.uniform(-0.6f, 1.2f) * wide.pixels() + random.uniform(0, 0.2f) * sensor.pixels();
     if (random.chance(0.3f)) grain.pixels() *= 1 + random.uniform(0, 0.6f) * grain.pixels().abs();
-    return normalised(std::move(grain));
+    // Its rows and columns differ a little, and a tone curve bends it.
+    const Plane next = grain.window({rect.y, {rect.x.begin + 1, rect.x.end + 1}});
+    grain.pixels() += random.uniform(-0.08f, 0.08f) * next.pixels();
+    return skewed(normalised(std::move(grain)), random.uniform(-0.045f, 0.03f));
 }
 
 /// How strong a developed photograph's grain is at each pixel, with a mean square of 1.
@@ -72,6 +70,16 @@ float photon_deviate(float mean, float normal) {
 
 }  // namespace
 
+Plane normalised(Plane plane) {
+    plane.pixels() /= std::sqrt(plane.pixels().square().mean() + 1e-20f);
+    return plane;
+}
+
+Plane skewed(Plane plane, float amount) {
+    plane.pixels() += amount * (plane.pixels().square().min(9.f) - 1);
+    return plane;
+}
+
 Plane white_noise(Rect rect, Random& random) {
     // Random runs of a fixed table cost far less than fresh normal numbers.
     constexpr int kRun = 32, kTable = 1 << 16;
@@ -101,7 +109,7 @@ void add_noise(Plane& plane, Noise noise, Random& random) {
     }
     const Plane strength = camera_strength(plane, random);
     plane.pixels() += noise.sigma * strength.pixels() * camera_grain(plane.rect(), random).pixels();
-    if (random.chance(0.5f)) compress(plane, random.log_uniform(0.04f, 0.55f));
+    if (random.chance(0.5f)) compress(plane, random.log_uniform(0.04f, 0.7f));
 }
 
 Noise add_photon_noise(Plane& plane, float photon, Random& random) {
@@ -157,6 +165,12 @@ Plane random_crop(const Plane& image, int height, int width, Random& random) {
         for (int y = 0; y < height / 2; ++y)
             std::swap_ranges(crop.row(y), crop.row(y) + width, crop.row(height - 1 - y));
     return crop;
+}
+
+Plane shrunk(const Plane& large, int side, Random& random) {
+    const Kernel blurs[] = {
+        {Kernel::bicubic}, {Kernel::bicubic}, {Kernel::lanczos}, {Kernel::area}, {Kernel::gaussian, 1}};
+    return Resize{large.rect(), Rect::of_size(side, side), blurs[random.below(5)]}.whole()(large);
 }
 
 Plane random_square(const Plane& image, int side, float zoom, Random& random) {

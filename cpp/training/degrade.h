@@ -6,6 +6,12 @@
 
 namespace sparsesr {
 
+/// Scaled to a mean square of 1.
+Plane normalised(Plane plane);
+
+/// Stretches one tail of a normalised plane. Of Gaussian noise, the skewness becomes about 6 × `amount`.
+Plane skewed(Plane plane, float amount);
+
 /// Gaussian noise of unit variance.
 Plane white_noise(Rect rect, Random& random);
 
@@ -27,7 +33,10 @@ void quantise(Plane& plane);
 /// A random part of an image, flipped and transposed at random, placed at the origin.
 Plane random_crop(const Plane& image, int height, int width, Random& random);
 
-/// The same, enlarged by `zoom`: a camera's own pixels are softer than those of a published photograph.
+/// Resized to a square, through one of the kernels that users' software has.
+Plane shrunk(const Plane& large, int side, Random& random);
+
+/// A random crop, enlarged by `zoom`: a camera's own pixels are softer than those of a published photograph.
 Plane random_square(const Plane& image, int side, float zoom, Random& random);
 
 }  // namespace sparsesr

@@ -8,7 +8,7 @@
 namespace sparsesr {
 namespace {
 
-constexpr int kPatchHidden = 32, kHidden = 96, kExamples = 128, kPasses = 16;
+constexpr int kPatchHidden = 48, kHidden = 128, kExamples = 128, kPasses = 16;
 /// An example keeps no more patches than this, to bound the memory.
 constexpr int kKeptPatches = 160;
 
@@ -38,10 +38,12 @@ void expose(const Plane& picture, bool is_dark, Random& random) {
 /// A scene, and the noise that it was given.
 std::pair<Plane, Noise> draw_picture(const Scenery& scenery, Random& random) {
     enum { clean, white, camera, jpeg, photon };
-    const int source = random.choose({0.34f, 0.21f, 0.21f, 0.13f, 0.11f});
+    const int source = random.choose({0.34f, 0.19f, 0.23f, 0.17f, 0.07f});
     Plane picture = random_scene(scenery, source == camera || source == photon, random);
     expose(picture, random.chance(source == photon ? 0.7f : 0.15f), random);
-    const float roughness = least_roughness(picture);
+    const float hidden = source == clean || source == jpeg
+                             ? 0
+                             : hidden_noise(picture, source == camera ? NoiseKind::camera : NoiseKind::white);
     Noise noise;
     if (source == white) noise = {random.log_uniform(1.5f, 70) / 255, NoiseKind::white};
     if (source == camera)
@@ -50,8 +52,8 @@ std::pair<Plane, Noise> draw_picture(const Scenery& scenery, Random& random) {
     add_noise(picture, noise, random);
     if (source == photon) noise = add_photon_noise(picture, random.log_uniform(0.2f, 14) / 255, random);
     // Noise that a texture hides does little harm, and examples of it would teach that texture is noise.
-    if (source != clean && source != jpeg && noise.sigma < 0.8f * roughness)
-        return draw_picture(scenery, random);
+    if (source == camera && noise.sigma < 0.6f * hidden) return {std::move(picture), Noise{}};
+    if (noise.sigma < hidden) return draw_picture(scenery, random);
     return {std::move(picture), noise};
 }
 

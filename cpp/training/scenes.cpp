@@ -2,74 +2,10 @@
 
 #include "imaging/resample.h"
 #include "training/degrade.h"
+#include "training/textures.h"
 
 namespace sparsesr {
 namespace {
-
-Plane shrunk(const Plane& large, int side, Random& random) {
-    const Kernel blurs[] = {
-        {Kernel::bicubic}, {Kernel::bicubic}, {Kernel::lanczos}, {Kernel::area}, {Kernel::gaussian, 1}};
-    return Resize{large.rect(), Rect::of_size(side, side), blurs[random.below(5)]}.whole()(large);
-}
-
-/// Noise summed over octaves, each stronger than the last, as heights are.
-Plane terrain(int side, Random& random) {
-    const Rect whole = Rect::of_size(side, side);
-    Plane heights = Plane::zeros(whole);
-    const float growth = random.log_uniform(0.2f, 1.5f), ridges = random.uniform(-1, 1.5f);
-    const float finest = random.uniform(0.5f, 1.3f), spacing = random.uniform(1.3f, 2);
-    const Kernel kernel{random.chance(0.5f) ? Kernel::lanczos : Kernel::bicubic};
-    for (float cell = 1; cell < float(side); cell *= spacing) {
-        const int cells = int(std::ceil(float(side) / cell));
-        const Rect coarse = Rect::of_size(cells, cells);
-        const Plane octave = Resize{coarse, whole, kernel}(white_noise(coarse, random), whole);
-        heights.pixels() +=
-            (cell > 1 ? std::pow(cell, growth) : finest) *
-            (octave.pixels() - (cell > 2 ? std::max(ridges, 0.f) : 0) * octave.pixels().abs());
-    }
-    heights.pixels() -= heights.pixels().minCoeff();
-    heights.pixels() /= heights.pixels().maxCoeff();
-    return heights;
-}
-
-/// Small shapes that cover each other, as pebbles, leaves and fur do.
-Plane dead_leaves(int side, Random& random) {
-    const Plane canvas(Rect::of_size(2 * side, 2 * side));
-    canvas.pixels() = 0.4f;
-    const float smallest = random.log_uniform(1, 6), stretch = random.log_uniform(1, 5),
-                spread = random.uniform(0.25f, 1);
-    for (double covered = 0; covered < 1.5 * canvas.rect().area();) {
-        const float radius = smallest / std::sqrt(random.uniform(0.02f, 1)),
-                    shade = 0.5f + spread * random.uniform(-0.5f, 0.5f);
-        const float lean = random.uniform(-1, 1) * (1 - 1 / stretch);
-        const int y = random.below(2 * side), x = random.below(2 * side), reach = int(radius * stretch);
-        for (int dy = -reach; dy <= reach; ++dy) {
-            const float middle = float(x) + lean * float(dy),
-                        half = std::sqrt(std::max(radius * radius - std::pow(float(dy) / stretch, 2.f), 0.f));
-            const Span run = Span{int(middle - half), int(middle + half) + 1}.within(canvas.rect().x);
-            if (canvas.rect().y.contains(y + dy) && run.size() > 0)
-                std::fill_n(canvas.at(y + dy, run.begin), run.size(), shade);
-        }
-        covered += 3 * radius * radius * stretch;
-    }
-    return shrunk(canvas, side, random);
-}
-
-/// A rough surface in slanting light, as sand, plaster and hill shading are.
-Plane relief(int side, Random& random) {
-    const Plane heights =
-        random.chance(0.5f) ? terrain(side + 1, random) : dead_leaves(std::min(side, 120) + 1, random);
-    const Rect inner = Rect::of_size(heights.height() - 1, heights.width() - 1);
-    const auto shifted = [&](int y, int x) {
-        return heights.pixels({{y, inner.y.end + y}, {x, inner.x.end + x}});
-    };
-    Plane shade(inner);
-    shade.pixels() = shifted(0, 1) - shifted(0, 0) + random.uniform() * (shifted(1, 0) - shifted(0, 0));
-    shade.pixels() *= random.log_uniform(0.03f, 0.25f) / std::sqrt(shade.pixels().square().mean() + 1e-12f);
-    shade.pixels() =
-        (shade.pixels() + 0.5f + random.uniform(0, 0.7f) * (shifted(0, 0) - 0.5f)).max(0.f).min(1.f);
-    return random_square(shade, side, random.chance(0.5f) ? 1 : random.uniform(1, 2), random);
-}
 
 Plane photograph(const Plane& image, int side, bool is_shot, Random& random) {
     const float room = float(std::min(image.height(), image.width())) / float(side);
@@ -104,56 +40,120 @@ Plane on_paper(const Plane& front, const Plane& back, Random& random) {
     return page;
 }
 
-}  // namespace
-
-float least_roughness(const Plane& picture) {
+/// The least mean magnitude of `filter(shifted)` in a ninth of the picture.
+template <class Filter>
+float in_calmest_part(const Plane& picture, Filter filter) {
     float least = 1;
-    for (const Rect part : tiles_of(picture.rect().grown(-1), picture.height() / 3, picture.width() / 3))
-        least = std::min(least,
-                         (picture.pixels(part) - picture.pixels({part.y, {part.x.begin + 1, part.x.end + 1}}))
-                             .abs()
-                             .mean());
+    for (const Rect part : tiles_of(picture.rect().grown(-1), picture.height() / 3, picture.width() / 3)) {
+        const auto shifted = [&](int y, int x) {
+            return picture.pixels({{part.y.begin + y, part.y.end + y}, {part.x.begin + x, part.x.end + x}});
+        };
+        least = std::min(least, filter(shifted).abs().mean());
+    }
     return least;
 }
 
+float least_step(const Plane& picture) {
+    return in_calmest_part(picture, [](auto at) { return at(0, 1) - at(0, 0); });
+}
+
+/// Draws the scenes of one picture.
+struct Studio {
+    const Scenery& scenery;
+    bool is_shot;
+    Random& random;
+
+    Plane crop_of(const std::vector<Plane>& images, int side) const {
+        return photograph(images[random.below(images.size())], side, is_shot, random);
+    }
+
+    Plane busiest_of(int count, int side) const {
+        Plane busiest = crop_of(scenery.photographs, side);
+        for (float step = least_step(busiest); --count;) {
+            Plane other = crop_of(scenery.photographs, side);
+            if (const float other_step = least_step(other); other_step > step) {
+                step = other_step;
+                busiest = std::move(other);
+            }
+        }
+        return busiest;
+    }
+
+    Plane rough_surface(int side) const {
+        // Sharp kernels leave aliases of finer detail, and perspective squeezes the ground.
+        const int width = random.chance(0.6f) ? side : int(float(side) * random.uniform(1.3f, 2));
+        const int height = random.chance(0.6f) ? width : int(float(width) * random.uniform(1, 1.6f));
+        const auto made = std::array{terrain, dead_leaves, relief}[random.below(3)];
+        const Plane pattern =
+            random.chance(0.6f) ? busiest_of(3, std::min(height, 150)) : made(std::min(height, 150), random);
+        Plane ground = crop_of(scenery.photographs, side);
+        const float shade = random.uniform(0.2f, 0.7f), showing = std::max(random.uniform(-0.3f, 1), 0.f);
+        ground.pixels() = shade + showing * (ground.pixels() - shade);
+        roughen(ground, shrunk(pattern.mirrored(Rect::of_size(height, width)), side, random), random);
+        return ground;
+    }
+
+    /// One that meets another, as a path does a lawn, or that lies behind any other subject.
+    Plane rough_surfaces(int side) const {
+        Plane first = rough_surface(side);
+        const Plane second =
+            random.chance(0.45f) ? rough_surface(side) : busiest_of(1 + random.below(4), side);
+        const Plane parts =
+            random_square(terrain(24, random), side, float(side) / random.uniform(3, 12), random);
+        const float sharpness = random.log_uniform(10, 200), middle = parts.pixels().mean();
+        first.pixels() += (second.pixels() - first.pixels()) *
+                          (0.5f + sharpness * (parts.pixels() - middle)).max(0.f).min(1.f);
+        return first;
+    }
+};
+
+}  // namespace
+
+float hidden_noise(const Plane& picture, NoiseKind kind) {
+    const float coarse = 0.8f * least_step(picture);
+    if (kind != NoiseKind::white) return coarse;
+    // White noise also shows in the finest chequer pattern, which edges and stripes leave empty.
+    const auto chequer = [](auto at) { return at(0, 0) - at(0, 1) - at(1, 0) + at(1, 1); };
+    return std::min(coarse, in_calmest_part(picture, chequer));
+}
+
 Plane random_scene(const Scenery& scenery, bool is_shot, Random& random) {
-    const float textures = is_shot ? 0.25f : 1;
+    enum { photo, land, leaves, busy_photo, lit_land, page, print, surface };
+    const Studio studio{scenery, is_shot, random};
     const float smallest = is_shot && random.chance(0.85f) ? 220 : random.chance(0.1f) ? 24 : 80;
     const int side = int(random.log_uniform(smallest, smallest < 80 ? 80 : 330));
-    const auto draw_from = [&](const std::vector<Plane>& images, int size) {
-        return photograph(images[random.below(images.size())], size, is_shot, random);
-    };
-    const auto draw = [&](int size) { return draw_from(scenery.photographs, size); };
-    const float pages = is_shot ? 0 : 0.07f;
-    switch (random.choose({0.55f, 0.1f * textures, 0.05f * textures, 0.17f * textures, 0.06f * textures,
-                           pages, pages, 0.02f})) {
-        case 0:
-            return draw(side);
-        case 1:
+    const float textures = is_shot ? 0.25f : 1, pages = is_shot ? 0 : 0.07f;
+    // Small textures are tiled to full size, or the estimator would learn that only small pictures look so.
+    switch (random.choose({0.6f, 0.08f * textures, 0.04f * textures, 0.15f * textures, 0.05f * textures,
+                           pages, pages, 0.35f * textures, 0.02f})) {
+        case photo:
+            return studio.crop_of(scenery.photographs, side);
+        case land:
             return terrain(side, random);
-        case 2:
+        case leaves:
             return dead_leaves(std::min(side, 160), random);
-        case 3: {
-            // Texture with no calm part is what looks most like noise, and few photographs have it.
-            const int size = std::min(side, 48 + random.below(64));
-            Plane busiest = draw(size);
-            for (int tries = 0; tries < 7; ++tries)
-                if (Plane other = draw(size); least_roughness(other) > least_roughness(busiest))
-                    busiest = std::move(other);
+        case busy_photo: {
+            const Plane busiest = studio.busiest_of(8, std::min(side, 48 + random.below(64)));
             const float mean = busiest.pixels().mean();
             busiest.pixels() =
                 (mean + random.log_uniform(0.5f, 1.8f) * (busiest.pixels() - mean)).max(0.f).min(1.f);
-            // Tiled to full size, or the estimator would learn that only small pictures look so.
             return random_square(busiest, side, 1, random);
         }
-        case 4:
+        case lit_land:
             return relief(side, random);
-        case 5:
-            return draw_from(scenery.pages, side);
-        case 6: {
+        case page:
+            return studio.crop_of(scenery.pages, side);
+        case print: {
             const int size = std::max(side, 120 + random.below(220));
-            const Plane front = draw_from(scenery.pages, size);
-            return on_paper(front, draw_from(scenery.pages, size), random);
+            const Plane front = studio.crop_of(scenery.pages, size);
+            return on_paper(front, studio.crop_of(scenery.pages, size), random);
+        }
+        case surface: {
+            const int size = std::min(side, 80 + random.below(70));
+            Plane part = random.chance(0.45f) ? studio.rough_surface(size) : studio.rough_surfaces(size);
+            if (!is_shot && random.chance(0.2f)) part = gaussian_blur(part, random.uniform(0.4f, 0.8f));
+            return random_square(part, side,
+                                 random.chance(is_shot ? 0.9f : 0.2f) ? random.uniform(1, 2.2f) : 1, random);
         }
         default: {
             Plane flat(Rect::of_size(side, side));

@@ -2,6 +2,7 @@
 
 #include "core/plane.h"
 #include "core/random.h"
+#include "imaging/noise.h"
 
 namespace sparsesr {
 
@@ -15,7 +16,7 @@ struct Scenery {
 /// `is_shot` favours what a camera's own file is like: a large, soft photograph with calm parts.
 Plane random_scene(const Scenery& scenery, bool is_shot, Random& random);
 
-/// The mean step between neighbours in a picture's calmest part.
-float least_roughness(const Plane& picture);
+/// The σ below which even the calmest part of a picture hides noise.
+float hidden_noise(const Plane& picture, NoiseKind kind);
 
 }  // namespace sparsesr

@@ -40,7 +40,7 @@ class Plan:
 
 def measure_levels(image: _Samples, band: int, nodata: float | None, /) -> tuple[float, float]: ...
 def survey_noise(
-    estimator: NoiseEstimator, bands: Bands, image: _Samples, job: Job, /
+    estimator: NoiseEstimator, bands: Bands, image: _Samples, expects_noise: bool, job: Job, /
 ) -> list[tuple[float, int, float, float]]: ...
 
 # imaging

@@ -114,8 +114,10 @@ def _is_grey(sample: NDArray[Any]) -> bool:
     return bool(np.array_equal(spots[..., 1:], spots[..., :-1], equal_nan=True))
 
 
-def estimated(layout: Layout, bands: Bands, sample: NDArray[Any], job: Job) -> Calibration:
-    surveyed = core.survey_noise(_estimator(), bands, sample, job)
+def estimated(
+    layout: Layout, bands: Bands, sample: NDArray[Any], expects_noise: bool, job: Job
+) -> Calibration:
+    surveyed = core.survey_noise(_estimator(), bands, sample, expects_noise, job)
     noises = tuple(Noise(sigma, NOISE_KINDS[kind], *rest) for sigma, kind, *rest in surveyed)
     sigmas = tuple(noise.sigma * span for noise, (_, span) in zip(noises, bands.levels, strict=True))
     if not layout.is_colour:

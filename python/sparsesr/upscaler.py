@@ -204,7 +204,7 @@ class Upscaler:
             return measure.given(layout, bands, self.noise, self.noise_kind, sample)
         if not recipe.handles_noise or dtype.kind == "b":
             return measure.given(layout, bands, 0.0, "white", sample)
-        return measure.estimated(layout, bands, sample(), Job(1))
+        return measure.estimated(layout, bands, sample(), self.scale == 1, Job(1))
 
     def _plan(
         self, calibration: Calibration, size: Size, dtype: "np.dtype[Any]", stage: str = "final"

@@ -90,3 +90,18 @@ def test_grey_grain_does_not_wash_out_thin_coloured_lines():
     assert estimate_noise(image) > 5
     redness = np.diff(np.float32(denoise(image))[..., [2, 0]])[..., 0]
     assert redness[:, 20:110:30].mean() > 85
+
+
+def rough_ground(kind, seed):
+    white = np.random.default_rng(seed).standard_normal((200, 200))
+    if kind == "grass":
+        texture = gaussian_filter(white, (1.2, 0.4))
+    else:
+        texture = -(np.maximum(gaussian_filter(white, 0.7), 0) ** 1.5)
+    return as_bytes(130 + 10 * (texture - texture.mean()) / texture.std())
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("kind", ["grass", "sand"])
+def test_a_texture_with_a_direction_or_dark_specks_is_not_noise(kind, seed):
+    assert estimate_noise(rough_ground(kind, seed)) == 0
