@@ -45,7 +45,10 @@ private:
 class UnrolledDetail : public Detail {
 public:
     UnrolledDetail(CoderShape shape, NoiseLevels levels, Matrix sets)
-        : shape_(shape), levels_(std::move(levels)), sets_(std::move(sets)) {}
+        : shape_(shape),
+          levels_(std::move(levels)),
+          sets_(std::move(sets)),
+          clean_coarse_(coder({{}, true})) {}
 
     Coder coder(Conditions conditions) const {
         return {shape_, levels_.blend(conditions.noise).of(sets_), conditions.noise.sigma,
@@ -57,6 +60,7 @@ public:
     int base_reach() const override { return 0; }
     void add_to(Plane& base, const Plane& low, Rect, Conditions conditions) const override {
         conditions.is_coarse = conditions.is_coarse && !is_harsh(low);
+        if (conditions.is_coarse && conditions.noise.sigma == 0) return clean_coarse_.add_detail(low, base);
         coder(conditions).add_detail(low, base);
     }
 
@@ -64,6 +68,8 @@ private:
     CoderShape shape_;
     NoiseLevels levels_;
     Matrix sets_;
+    /// The commonest case is kept ready, because packing its filters is a good part of a thumbnail's time.
+    Coder clean_coarse_;
 };
 
 }  // namespace sparsesr
