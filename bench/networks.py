@@ -45,17 +45,18 @@ def any_size(path):
     )
 
 
-@cache
-def fastest(folder, name, size, scale=2, allows_bfloat16=False):
-    """The seconds that the network alone takes on one thread, and the engine's name.
+def has_bfloat16():
+    return "BF16" in openvino.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
 
-    bfloat16 keeps 8 bits of each value, so it is an option for 8-bit images alone. It costs about 0.05 dB.
-    """
+
+@cache
+def fastest(folder, name, size, scale=2, in_bfloat16=False):
+    """The seconds that the network alone takes on one thread, and the engine's name."""
     shape = (1, 1 if name == "fsrcnn" else 3, *size)
     batch = np.random.default_rng(0).random(shape, np.float32)
     engines = {"OpenVINO": _openvino, "ONNX Runtime": _onnxruntime}
-    if allows_bfloat16 and "BF16" in openvino.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"):
-        engines["OpenVINO in bfloat16"] = partial(_openvino, precision="bf16")
+    if in_bfloat16:
+        engines = {"OpenVINO in bfloat16": partial(_openvino, precision="bf16")}
     timed = []
     for form in FORMS[name]:
         for label, engine in engines.items():

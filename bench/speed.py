@@ -28,8 +28,8 @@ def _image(args, size, kind="grey 8-bit"):
     return (mosaic(args.data, *size, mode) * np.float32(gain)).astype(dtype)
 
 
-def _against(args, model, network, size, target, kind="grey 8-bit", scale=2):
-    theirs, engine = networks.fastest(args.peers, network, size, int(np.ceil(scale)))
+def _against(args, model, network, size, target, kind="grey 8-bit", scale=2, in_bfloat16=False):
+    theirs, engine = networks.fastest(args.peers, network, size, int(np.ceil(scale)), in_bfloat16)
     ours = seconds(partial(Upscaler(scale, model=model), _image(args, size, kind)))
     return ratio(
         f"{model} ×{scale}, {size[1]}×{size[0]} {kind}",
@@ -64,6 +64,18 @@ def other_inputs(args):
         2,
         "FSRCNN, scaled by area,",
     )
+
+
+def bfloat16(args):
+    """OpenVINO's default where the CPU has it. It keeps 8 bits of a value, so it suits 8-bit images alone."""
+    if not networks.has_bfloat16():
+        return
+    against = partial(_against, args, target=2, in_bfloat16=True)
+    for model, network in (("fast", "fsrcnn"), ("best", "imdn")):
+        for size in ((64, 64), (128, 128), (540, 960)):
+            yield against(model, network, size)
+    for scale in (3, 4):
+        yield against("fast", "fsrcnn", (540, 960), scale=scale)
 
 
 def interpolation(args):
@@ -138,11 +150,13 @@ def training(args):
 
     images = [_image(args, (640, 640))]
     for name in ("fast", "best"):
+        # Crops are rounded up to whole vectors, and 16 fill those of every build.
+        recipe = Model.load(name).recipe.changed({"descent": {"crops": 16}})
         short, long = (
-            seconds(partial(sparsesr.train, images, name, 2, steps=steps), 0) for steps in (20, 120)
+            seconds(partial(sparsesr.train, images, recipe, 2, steps=steps), 0) for steps in (20, 120)
         )
-        theirs = seconds(pytorch.training_step(Model.load(name).recipe, 2))
+        theirs = seconds(pytorch.training_step(recipe, 2))
         yield ratio(f"a step of training {name}", (long - short) / 100, theirs, 2, "PyTorch")
 
 
-PARTS = [headline, other_inputs, interpolation, instruction_sets, steadiness, all_cores, training]
+PARTS = [headline, other_inputs, bfloat16, interpolation, instruction_sets, steadiness, all_cores, training]
