@@ -1,5 +1,7 @@
 #include "training/estimator.h"
 
+#include <optional>
+
 #include "core/parallel.h"
 #include "training/degrade.h"
 #include "training/scenes.h"
@@ -17,9 +19,17 @@ constexpr float kCameraMargin = 1.3f, kPhotonMargin = 1.1f;
 
 struct Example {
     NoiseStatistics::Summary summary;
-    /// 0 for clean, else 1 + the kind.
-    int label = 0;
+    /// 0 for clean, else 1 + the kind. None where either answer would do.
+    std::optional<int> label;
+    /// Of the noise that was added, however faint.
+    std::optional<NoiseKind> kind;
     float relative_log_sigma = 0, dark_share = 1;
+};
+
+struct Picture {
+    Plane plane;
+    Noise noise;
+    std::optional<int> label;
 };
 
 /// Fluorescence and night scenes are mostly dark; haze has little contrast.
@@ -35,8 +45,7 @@ void expose(const Plane& picture, bool is_dark, Random& random) {
              (is_dark ? random.log_uniform(0.0003f, 0.02f) : random.uniform() * (1 - contrast));
 }
 
-/// A scene, and the noise that it was given.
-std::pair<Plane, Noise> draw_picture(const Scenery& scenery, Random& random) {
+Picture draw_picture(const Scenery& scenery, Random& random) {
     enum { clean, white, camera, jpeg, photon };
     const int source = random.choose({0.34f, 0.19f, 0.23f, 0.17f, 0.07f});
     Plane picture = random_scene(scenery, source == camera || source == photon, random);
@@ -51,15 +60,17 @@ std::pair<Plane, Noise> draw_picture(const Scenery& scenery, Random& random) {
     if (source == jpeg) noise = {random.uniform(2.2f, 12) / 255, NoiseKind::jpeg};
     add_noise(picture, noise, random);
     if (source == photon) noise = add_photon_noise(picture, random.log_uniform(0.2f, 14) / 255, random);
-    // Noise that a texture hides does little harm, and examples of it would teach that texture is noise.
-    if (source == camera && noise.sigma < 0.6f * hidden) return {std::move(picture), Noise{}};
-    if (noise.sigma < hidden) return draw_picture(scenery, random);
-    return {std::move(picture), noise};
+    if (noise.sigma == 0) return {std::move(picture), noise, 0};
+    if (noise.sigma >= hidden) return {std::move(picture), noise, 1 + int(noise.kind)};
+    // Noise that a texture hides does little harm, and to call it noise would teach that texture is. Its σ
+    // still counts, so that the texture is not added to the estimate.
+    if (source != camera) return draw_picture(scenery, random);
+    return {std::move(picture), noise, noise.sigma < 0.6f * hidden ? std::optional(0) : std::nullopt};
 }
 
 Example draw_example(const Scenery& scenery, Random& random) {
     for (;;) {
-        auto [picture, noise] = draw_picture(scenery, random);
+        auto [picture, noise, label] = draw_picture(scenery, random);
         auto pixels = picture.pixels();
         if (random.chance(0.1f)) pixels.topRows(random.below(picture.height() * 2 / 3)) = random.uniform();
         const bool is_deep = noise.kind != NoiseKind::jpeg && random.chance(0.25f);
@@ -77,7 +88,7 @@ Example draw_example(const Scenery& scenery, Random& random) {
         for (const auto site : NoiseStatistics::sites(1, picture.height(), picture.width()))
             statistics.add(picture.at(site.rect.y.begin, site.rect.x.begin), picture.stride());
         if (!statistics.is_enough()) continue;
-        Example example{statistics.summary()};
+        Example example{statistics.summary(), label, {}};
         NoiseStatistics::Summary& summary = example.summary;
         std::vector<int> kept = random.permutation(int(summary.patches.rows()));
         kept.resize(std::min<std::size_t>(kept.size(), kKeptPatches));
@@ -87,7 +98,7 @@ Example draw_example(const Scenery& scenery, Random& random) {
             return gain * noise.sigma *
                    std::sqrt(std::max(noise.variance_share(brightness / gain + lowest), 1e-3f));
         };
-        example.label = 1 + int(noise.kind);
+        example.kind = noise.kind;
         const float margin = noise.kind == NoiseKind::camera ? kCameraMargin
                              : noise.photon > 0              ? kPhotonMargin
                                                              : 1;
@@ -101,19 +112,22 @@ Example draw_example(const Scenery& scenery, Random& random) {
 RowVector loss_gradient(const RowVector& output, const Example& example) {
     constexpr int kLabels = NoiseEstimator::kFirstSigma, kDark = NoiseEstimator::kDarkShare;
     RowVector gradient = RowVector::Zero(output.size());
-    const auto logits = output.head<kLabels>().array();
-    gradient.head<kLabels>() = (logits - logits.maxCoeff()).exp();
-    gradient /= gradient.sum();
-    gradient[example.label] -= 1;
+    if (example.label) {
+        const auto logits = output.head<kLabels>().array();
+        gradient.head<kLabels>() = (logits - logits.maxCoeff()).exp();
+        gradient /= gradient.sum();
+        gradient[*example.label] -= 1;
+    }
+    if (!example.kind) return gradient;
     // Each kind learns σ from the others too, a little, in case the kind is mistaken.
-    for (int kind = 0; example.label && kind < kNoiseKinds; ++kind) {
+    for (int kind = 0; kind < kNoiseKinds; ++kind) {
         const float error = output[kLabels + kind] - example.relative_log_sigma;
         // Texture looks like a camera's grain, so in doubt its σ had better be too low.
         const float lean = NoiseKind(kind) == NoiseKind::camera ? 0.4f : 0;
         gradient[kLabels + kind] =
-            (1 + kind == example.label ? 2 : 0.02f) * std::clamp(10 * error, lean - 1, lean + 1);
+            (NoiseKind(kind) == example.kind ? 2 : 0.02f) * std::clamp(10 * error, lean - 1, lean + 1);
     }
-    if (example.label) gradient[kDark] = 2 * std::clamp(10 * (output[kDark] - example.dark_share), -1.f, 1.f);
+    gradient[kDark] = 2 * std::clamp(10 * (output[kDark] - example.dark_share), -1.f, 1.f);
     return gradient;
 }
 

@@ -83,9 +83,9 @@ struct Studio {
         // Sharp kernels leave aliases of finer detail, and perspective squeezes the ground.
         const int width = random.chance(0.6f) ? side : int(float(side) * random.uniform(1.3f, 2));
         const int height = random.chance(0.6f) ? width : int(float(width) * random.uniform(1, 1.6f));
-        const auto made = std::array{terrain, dead_leaves, relief}[random.below(3)];
+        const auto made = std::array{terrain, dead_leaves, relief, grit}[random.choose({1, 1, 1, 1.5f})];
         const Plane pattern =
-            random.chance(0.6f) ? busiest_of(3, std::min(height, 150)) : made(std::min(height, 150), random);
+            random.chance(0.5f) ? busiest_of(3, std::min(height, 150)) : made(std::min(height, 150), random);
         Plane ground = crop_of(scenery.photographs, side);
         const float shade = random.uniform(0.2f, 0.7f), showing = std::max(random.uniform(-0.3f, 1), 0.f);
         ground.pixels() = shade + showing * (ground.pixels() - shade);

@@ -61,6 +61,13 @@ Plane relief(int side, Random& random) {
     return random_square(shade, side, random.chance(0.5f) ? 1 : random.uniform(1, 2), random);
 }
 
+Plane grit(int side, Random& random) {
+    Plane grains = gaussian_blur(white_noise(Rect::of_size(side, side), random), random.uniform(0.2f, 0.7f));
+    Plane specks = skewed(normalised(std::move(grains)), random.uniform(0.06f, 0.3f));
+    specks.pixels() = 0.5f + (random.chance(0.6f) ? -0.07f : 0.07f) * specks.pixels();
+    return specks;
+}
+
 void roughen(Plane& ground, const Plane& pattern, Random& random) {
     Plane detail = pattern.copy(), energy(pattern.rect());
     detail.pixels() -= gaussian_blur(pattern, random.log_uniform(0.8f, 4)).pixels();

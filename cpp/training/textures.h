@@ -15,6 +15,9 @@ Plane dead_leaves(int side, Random& random);
 /// A rough surface in slanting light, as sand, plaster and hill shading are.
 Plane relief(int side, Random& random);
 
+/// Specks as fine as the pixels, as sand and stone have. Only their skew tells them from noise.
+Plane grit(int side, Random& random);
+
 /// Gives `ground` the even, fine texture of a lawn, a road or a rock. It is made from the detail of
 /// `pattern`, which has the same size, and keeps what tells that from noise: a direction, a skew, or coarse
 /// parts.
