@@ -138,7 +138,7 @@ void any_bytes_give_the_same_result_on_any_threads(Random& random) {
         {random_matrix(NoiseStatistics::kPatchFeatures + 1, 8, 0.1f, random),
          random_matrix(9, 4, 0.1f, random),
          random_matrix(NoiseStatistics::kFeatures + 5, NoiseEstimator::kOutputs, 0.01f, random)}};
-    for (const Noise noise : survey_noise(scene.source, estimator))
+    for (const Noise noise : survey_noise(scene.source, estimator, random.chance(0.5f)))
         require(noise.sigma >= 0, "a noise that is no number");
 }
 
