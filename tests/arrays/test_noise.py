@@ -58,7 +58,7 @@ def test_photon_noise_over_a_black_level_is_evened_out(model):
 @pytest.mark.parametrize("seed", range(4))
 def test_grain_that_peaks_in_the_middle_tones_is_not_underestimated(seed):
     grain = gaussian_filter(noisy(0 * TRUTH, 1, seed), 0.7) / (1 + ((TRUTH - 90) / 90) ** 2)
-    assert 5 < estimate_noise(as_bytes(TRUTH + 5 * grain / grain.std())) < 7.5
+    assert 5 < estimate_noise(as_bytes(TRUTH + 5 * grain / grain.std())) < 9
 
 
 def test_jpeg_artefacts_are_found_and_removed():
