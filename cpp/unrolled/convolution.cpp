@@ -155,8 +155,9 @@ Vec convolve_columns(const Vec* const* columns, int x, Vec unit, const Filters& 
             for (int row = 0; row < kBlockRows; ++row) gains[k][row] = gain * kRowGains[row];
             thresholds[k] = kRule == Finish::shrink ? finish.thresholds[channel + k] : 0.f;
         }
-        SPARSESR_ROLLED  // or the rows' addresses run out of registers
-            for (int column = 0; column < kColumns; ++column) {
+        // Unrolled, this loop runs out of registers for the rows' addresses.
+        SPARSESR_ROLLED
+        for (int column = 0; column < kColumns; ++column) {
             const std::ptrdiff_t first = std::ptrdiff_t(x + column) * outputs + channel;
             SPARSESR_UNROLL
             for (int k = 0; k < kBlockChannels; ++k) {

@@ -106,3 +106,11 @@ def rough_ground(kind, seed):
 @pytest.mark.parametrize("kind", ["grass", "sand"])
 def test_a_texture_with_a_direction_or_dark_specks_is_not_noise(kind, seed):
     assert estimate_noise(rough_ground(kind, seed)) == 0
+
+
+def test_grain_in_a_jpeg_is_removed_by_denoise():
+    grain = gaussian_filter(noisy(0 * TRUTH, 1), 0.7)
+    Image.fromarray(as_bytes(TRUTH + 4 * grain / grain.std())).save(data := io.BytesIO(), "JPEG", quality=75)
+    image = np.asarray(Image.open(data))
+    assert Upscaler(1).calibrate(image).noise_kind == "camera"
+    assert rms(denoise(image), TRUTH) < 0.7 * rms(image, TRUTH)
