@@ -38,7 +38,8 @@ for count in (1000, 10_000):
 INTERRUPTED = """
 image = np.random.default_rng(0).random((3000, 3000), "f4")
 print(flush=True)
-try: {}
+try:
+    while True: {}
 except KeyboardInterrupt: print(time.time())
 """
 LONG_CALLS = {
