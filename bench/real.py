@@ -41,6 +41,7 @@ def real_noise(args):
 def other_cameras(args):
     kinds = {
         "photos": paths(args.data / "set14"),
+        "BSD100": paths(args.data / "bsd100"),
         "scans": paths(args.data / "real", "scan_*"),
         "screenshots": paths(args.data / "real", "screen_*"),
     }
