@@ -41,7 +41,9 @@ def _convolve(maps, filters):
 
 
 def unrolled_detail(image, scale, unit, features, analysis, synthesis, thresholds, high):
-    around = sliding_window_view(np.pad(np.float64(image), 1, "edge"), (3, 3)).reshape(*image.shape, 9)
+    around = sliding_window_view(np.pad(np.asarray(image, np.float64), 1, "edge"), (3, 3)).reshape(
+        *image.shape, 9
+    )
     f = np.einsum("yxn,cn->cyx", np.delete(around, 4, -1) - image[..., None], features) / unit
     codes = np.maximum(_convolve(f, analysis[0]) - thresholds[0, :, None, None], 0)
     for step in range(1, len(analysis)):
