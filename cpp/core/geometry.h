@@ -13,6 +13,7 @@ struct Span {
     bool contains(int i) const { return begin <= i && i < end; }
     int clamp(int i) const { return std::clamp(i, begin, end - 1); }
     Span grown(int margin) const { return {begin - margin, end + margin}; }
+    Span moved(int by) const { return {begin + by, end + by}; }
     Span within(Span limit) const { return {std::max(begin, limit.begin), std::min(end, limit.end)}; }
     Span times(int scale) const { return {begin * scale, end * scale}; }
     /// The coarse pixels that cover a span which starts at or after 0.
@@ -30,6 +31,7 @@ struct Rect {
     int width() const { return x.size(); }
     double area() const { return double(height()) * width(); }
     Rect grown(int margin) const { return {y.grown(margin), x.grown(margin)}; }
+    Rect moved(int down, int along) const { return {y.moved(down), x.moved(along)}; }
     Rect within(Rect limit) const { return {y.within(limit.y), x.within(limit.x)}; }
     Rect times(int scale) const { return {y.times(scale), x.times(scale)}; }
     Rect over(int scale) const { return {y.over(scale), x.over(scale)}; }

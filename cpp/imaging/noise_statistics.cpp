@@ -35,9 +35,10 @@ enum Moment { kDiagonal, kFineSkew, kCoarseSkew, kHighlights, kSkewAlong, kSkewD
 Eigen::Array<float, kMoments, 1> shape_of(const float* corner, std::ptrdiff_t stride) {
     using Values = Eigen::Array<float, 64, 1>;
     // In each of these copies the rows follow without gaps, so a block fills whole vectors.
-    float shifted[5][12 * 8];
+    constexpr int kSide = NoiseStatistics::kSide;
+    float shifted[5][kSide * 8];
     for (int dx = 0; dx < 5; ++dx)
-        for (int y = 0; y < 12; ++y) std::copy_n(corner + y * stride + dx, 8, shifted[dx] + 8 * y);
+        for (int y = 0; y < kSide; ++y) std::copy_n(corner + y * stride + dx, 8, shifted[dx] + 8 * y);
     const auto at = [&](int dy, int dx) { return Values::Map(shifted[2 + dx] + 8 * (2 + dy)); };
     const auto standard = [](Values values) -> Values {
         values -= values.mean();

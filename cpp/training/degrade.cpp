@@ -36,7 +36,7 @@ Plane camera_grain(Rect rect, Random& random) {
     grain.pixels() += random.uniform(-0.6f, 1.2f) * wide.pixels() + random.uniform(0, 0.2f) * sensor.pixels();
     if (random.chance(0.3f)) grain.pixels() *= 1 + random.uniform(0, 0.6f) * grain.pixels().abs();
     // Its rows and columns differ a little, and a tone curve bends it.
-    const Plane next = grain.window({rect.y, {rect.x.begin + 1, rect.x.end + 1}});
+    const Plane next = grain.window(rect.moved(0, 1));
     grain.pixels() += random.uniform(-0.08f, 0.08f) * next.pixels();
     return skewed(normalised(std::move(grain)), random.uniform(-0.045f, 0.03f));
 }

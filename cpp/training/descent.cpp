@@ -36,9 +36,8 @@ float distance(Noise a, Noise b) {
 }
 
 float roughness(const Plane& crop) {
-    const int side = crop.width();
-    const auto shifted = [&](int by) { return crop.pixels({{by, side - 1 + by}, {by, side - 1 + by}}); };
-    return (shifted(1) - shifted(0)).square().sum();
+    const Rect inner = Rect::of_size(crop.height() - 1, crop.width() - 1);
+    return (crop.pixels(inner.moved(1, 1)) - crop.pixels(inner)).square().sum();
 }
 
 }  // namespace

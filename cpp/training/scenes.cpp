@@ -45,9 +45,7 @@ template <class Filter>
 float in_calmest_part(const Plane& picture, Filter filter) {
     float least = 1;
     for (const Rect part : tiles_of(picture.rect().grown(-1), picture.height() / 3, picture.width() / 3)) {
-        const auto shifted = [&](int y, int x) {
-            return picture.pixels({{part.y.begin + y, part.y.end + y}, {part.x.begin + x, part.x.end + x}});
-        };
+        const auto shifted = [&](int y, int x) { return picture.pixels(part.moved(y, x)); };
         least = std::min(least, filter(shifted).abs().mean());
     }
     return least;

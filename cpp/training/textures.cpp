@@ -50,9 +50,7 @@ Plane relief(int side, Random& random) {
     const Plane heights =
         random.chance(0.5f) ? terrain(side + 1, random) : dead_leaves(std::min(side, 120) + 1, random);
     const Rect inner = Rect::of_size(heights.height() - 1, heights.width() - 1);
-    const auto shifted = [&](int y, int x) {
-        return heights.pixels({{y, inner.y.end + y}, {x, inner.x.end + x}});
-    };
+    const auto shifted = [&](int y, int x) { return heights.pixels(inner.moved(y, x)); };
     Plane shade(inner);
     shade.pixels() = shifted(0, 1) - shifted(0, 0) + random.uniform() * (shifted(1, 0) - shifted(0, 0));
     shade.pixels() *= random.log_uniform(0.03f, 0.25f) / std::sqrt(shade.pixels().square().mean() + 1e-12f);
