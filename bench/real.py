@@ -1,11 +1,12 @@
 """Default settings on images as users have them."""
 
 from functools import partial
+from itertools import product
 
 import cv2
 import networks
 import numpy as np
-from data import mosaic, paths, scores
+from data import cases, mosaic, paths, scores
 from timing import Row, seconds
 
 import sparsesr
@@ -24,6 +25,37 @@ def automatic_noise(args):
             0.1,
             f"worst image {loss.max():.2f}",
             is_ceiling=True,
+        )
+
+
+def hidden_by_jpeg(args):
+    files = paths(args.data / "set14")
+    for sigma, quality in ((8, 90), (16, 75)):
+        told, automatic = (
+            scores(Upscaler(noise=noise), files, sigma=sigma, jpeg=quality) for noise in (sigma, "auto")
+        )
+        yield Row(
+            f"auto against the true σ {sigma} under JPEG {quality}: loss (dB)",
+            np.mean(told - automatic),
+            0.1,
+            is_ceiling=True,
+        )
+    for quality in (90, 75, 50):
+        ours, plain = (
+            np.array(
+                [
+                    psnr(upscaler(case.low[3:, 5:]), case.truth[6:, 10:], 255, border=2)
+                    for case in cases(files, jpeg=quality)
+                ]
+            )
+            for upscaler in (Upscaler(), Upscaler(model="bicubic"))
+        )
+        gains = ours - plain
+        yield Row(
+            f"JPEG {quality}, cropped off its grid: least gain over bicubic (dB)",
+            gains.min(),
+            0,
+            f"mean {gains.mean():.2f}",
         )
 
 
@@ -107,10 +139,15 @@ def other_units(args):
 
 
 def costs(args):
-    for size in ((128, 128), (540, 960)):
-        plane, upscaler = mosaic(args.data, *size, sigma=10), Upscaler()
+    for size, sigma in product(((128, 128), (540, 960)), (0, 10)):
+        plane, upscaler = mosaic(args.data, *size, sigma=sigma), Upscaler()
         share = seconds(partial(upscaler.calibrate, plane)) / seconds(partial(upscaler, plane))
-        yield Row(f"the noise estimate's share of the time, {size[1]}×{size[0]}", share, 0.1, is_ceiling=True)
+        yield Row(
+            f"the noise estimate's share of the time, {size[1]}×{size[0]}, σ {sigma}",
+            share,
+            0.1,
+            is_ceiling=True,
+        )
     for sigma, target in ((0, 1.3), (10, 2)):
         grey, rgb = (
             seconds(
@@ -121,4 +158,4 @@ def costs(args):
         yield Row(f"RGB against one plane, σ {sigma}: time", rgb / grey, target, is_ceiling=True)
 
 
-PARTS = [automatic_noise, real_noise, other_cameras, colour, other_units, costs]
+PARTS = [automatic_noise, hidden_by_jpeg, real_noise, other_cameras, colour, other_units, costs]

@@ -19,7 +19,8 @@ Descent make_descent(py::handle recipe, std::vector<Matrix> sets, std::uint64_t 
             {field<int>(descent, "steps"), field<int>(descent, "crops"), field<int>(descent, "side"),
              field<float>(descent, "rate"), field<float>(descent, "decay"), field<float>(descent, "sharing"),
              field<std::vector<float>>(descent, "noise_mix"), blurs,
-             field<std::vector<float>>(descent, "blur_mix"), field<float>(descent, "stripes"),
+             field<std::vector<float>>(descent, "blur_mix"), field<float>(descent, "drawings"),
+             field<float>(descent, "stripes"), field<float>(descent, "soft"),
              field<float>(descent, "caution"), seed}};
 }
 
@@ -60,6 +61,7 @@ void bind_training(py::module_& module) {
     py::class_<Descent>(module, "Descent", py::module_local())
         .def(py::init(&make_descent))
         .def("add_image", [](Descent& self, ConstRows image) { self.add_image(Plane::from(image)); })
+        .def("add_drawing", [](Descent& self, ConstRows image) { self.add_drawing(Plane::from(image)); })
         .def("run", [](Descent& self, int first, int last,
                        py::handle job) { return compute(job, [&] { return self.run(first, last); }); })
         .def("sets", &Descent::sets)
@@ -87,14 +89,14 @@ void bind_training(py::module_& module) {
                            [&] { return self.refit(Projection(projection), low, earlier, level, round); });
         });
 
-    module.def("train_estimator", [](py::iterable photographs, py::iterable pages, int samples,
-                                     std::uint64_t seed, py::handle job) {
+    module.def("train_estimator", [](py::iterable photographs, py::iterable drawings, py::iterable pages,
+                                     int samples, std::uint64_t seed, py::handle job) {
         const auto to_planes = [](py::iterable images) {
             std::vector<Plane> planes;
             for (const py::handle image : images) planes.push_back(Plane::from(image.cast<Matrix>()));
             return planes;
         };
-        const Scenery scenery{to_planes(photographs), to_planes(pages)};
+        const Scenery scenery{to_planes(photographs), to_planes(drawings), to_planes(pages)};
         return compute(job, [&] { return train_estimator(scenery, samples, seed).layers; });
     });
 }

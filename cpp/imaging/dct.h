@@ -22,6 +22,7 @@ public:
     Block8 inverse(const Block8& block) const {
         return transposed_.lazyProduct(block).eval().lazyProduct(basis_);
     }
+    auto wave(int frequency) const { return basis_.row(frequency); }
 
 private:
     /// One frequency a row.

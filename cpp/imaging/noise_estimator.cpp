@@ -14,6 +14,19 @@ std::vector<Matrix> through(Matrix input, std::span<const Matrix> layers, bool e
     return values;
 }
 
+/// The share of σ to act on, given the logarithm of its odds. Smoothing a clean image does more harm than
+/// leaving faint noise, and a camera's grain is the kind that looks most like texture.
+float trust(NoiseKind kind, float evidence, bool expects_noise) {
+    struct Ramp {
+        float doubtful, certain;
+    };
+    constexpr Ramp kToEnlarge[kNoiseKinds] = {{1.5f, 3}, {2, 4.5f}, {1, 2.4f}};
+    constexpr Ramp kToDenoise[kNoiseKinds] = {{1, 2.4f}, {1, 3}, {1, 2.4f}};
+    const auto [doubtful, certain] = (expects_noise ? kToDenoise : kToEnlarge)[int(kind)];
+    const float share = (evidence - doubtful) / (certain - doubtful);
+    return share > 0.3f ? std::min(share, 1.f) : 0;
+}
+
 }  // namespace
 
 NoiseEstimator::Activations NoiseEstimator::activations(
@@ -44,22 +57,26 @@ Noise NoiseEstimator::operator()(const NoiseStatistics& statistics, bool expects
     const NoiseStatistics::Summary summary = statistics.summary();
     const RowVector output = activations(std::array{&summary}).images.back();
     const auto logits = output.head<kFirstSigma>().array();
-    const Eigen::Array<float, 1, kFirstSigma> odds = (logits - logits.maxCoeff()).exp();
-    int kind = 0;
-    // Compressed texture looks like a camera's grain, and to take it for JPEG alone does far less harm.
-    const float jpeg_weight = expects_noise ? 1 : 10;
-    (odds.tail<kNoiseKinds>() * Eigen::Array<float, 1, kNoiseKinds>{1, 1, jpeg_weight}).maxCoeff(&kind);
-    // Smoothing a clean image does more harm than leaving faint noise, so doubt lowers σ, down to 0.
-    const float evidence = std::log(odds.tail<kNoiseKinds>().sum() / odds[0]);
-    const float certain = NoiseKind(kind) != NoiseKind::camera ? 2.4f : expects_noise ? 3 : 5;
-    const float trust = std::min((evidence - 1) / (certain - 1), 1.f);
-    const float sigma = trust * std::exp(std::min(summary.level + output[kFirstSigma + kind], 1.f));
-    if (!(trust > 0.3f && sigma > 0)) return {};
+    const Eigen::Array<float, 1, kFirstSigma> odds = (logits - logits.maxCoeff()).max(-50.f).exp();
+    const auto odds_of = [&](NoiseKind kind) { return odds[1 + int(kind)]; };
+    const auto measured = [&](NoiseKind kind, float ratio) {
+        const float sigma = std::exp(std::min(summary.level + output[kFirstSigma + int(kind)], 1.f));
+        return Noise{trust(kind, std::log(ratio), expects_noise) * sigma, kind};
+    };
+    // Compressed texture looks like compressed noise, so noise must stand out against mere compression too.
+    const float white = odds_of(NoiseKind::white), camera = odds_of(NoiseKind::camera),
+                jpeg = odds_of(NoiseKind::jpeg);
+    const Noise noise = measured(camera > white ? NoiseKind::camera : NoiseKind::white,
+                                 (white + camera) / (odds[0] + (expects_noise ? 0.35f : 1) * jpeg));
+    if (!(noise.sigma > 0)) {
+        const Noise compression = measured(NoiseKind::jpeg, jpeg / odds[0]);
+        return compression.sigma > 0 ? compression : Noise{};
+    }
     const float dark_share = std::max(output[kDarkShare], 0.1f), rise = summary.mean - summary.dark;
-    if (NoiseKind(kind) != NoiseKind::white || dark_share > 0.85f ||
-        !(rise > 0.1f * sigma && summary.mean > 0))
-        return {sigma, NoiseKind(kind)};
-    return {sigma, NoiseKind::white, (1 - dark_share * dark_share) * summary.mean / rise, summary.mean};
+    if (noise.kind != NoiseKind::white || dark_share > 0.85f ||
+        !(rise > 0.1f * noise.sigma && summary.mean > 0))
+        return noise;
+    return {noise.sigma, noise.kind, (1 - dark_share * dark_share) * summary.mean / rise, summary.mean};
 }
 
 }  // namespace sparsesr

@@ -7,7 +7,22 @@
 namespace sparsesr {
 namespace {
 
-using Spectrum = Eigen::Array<float, 64, 1>;
+using Values = Eigen::Array<float, 64, 1>;
+
+/// The 8 × 8 blocks of a patch. In each copy the rows follow without gaps, so a block fills whole vectors.
+class Blocks {
+public:
+    Blocks(const float* corner, std::ptrdiff_t stride) {
+        for (int x = 0; x < 5; ++x)
+            for (int y = 0; y < kSide; ++y) std::copy_n(corner + y * stride + x, 8, copies_[x] + 8 * y);
+    }
+    /// Counted from the middle one; (−2, −2) is on JPEG's grid.
+    auto operator()(int dy, int dx) const { return Values::Map(copies_[2 + dx] + 8 * (2 + dy)); }
+
+private:
+    static constexpr int kSide = NoiseStatistics::kSide;
+    float copies_[5][kSide * 8];
+};
 
 /// Each row averages some of the coefficients. The first six are bands by u + v: 1–2, 3–4, 5–6, 7–8, 9–10 and
 /// the rest. Then come the horizontal and the vertical detail, and the middle frequencies.
@@ -32,15 +47,8 @@ const Means& means() {
 enum Moment { kDiagonal, kFineSkew, kCoarseSkew, kHighlights, kSkewAlong, kSkewDown, kKurtosis, kMoments };
 
 /// Moments of a patch's inner 8 × 8 pixels that are 0 for even Gaussian noise.
-Eigen::Array<float, kMoments, 1> shape_of(const float* corner, std::ptrdiff_t stride) {
-    using Values = Eigen::Array<float, 64, 1>;
-    // In each of these copies the rows follow without gaps, so a block fills whole vectors.
-    constexpr int kSide = NoiseStatistics::kSide;
-    float shifted[5][kSide * 8];
-    for (int dx = 0; dx < 5; ++dx)
-        for (int y = 0; y < kSide; ++y) std::copy_n(corner + y * stride + dx, 8, shifted[dx] + 8 * y);
-    const auto at = [&](int dy, int dx) { return Values::Map(shifted[2 + dx] + 8 * (2 + dy)); };
-    const auto standard = [](Values values) -> Values {
+Eigen::Array<float, kMoments, 1> shape_of(const Blocks& at) {
+    const auto standard = [](Values values) SPARSESR_INLINE_LAMBDA -> Values {
         values -= values.mean();
         return values * (1 / std::sqrt(values.square().mean() + 1e-12f));
     };
@@ -57,33 +65,31 @@ Eigen::Array<float, kMoments, 1> shape_of(const float* corner, std::ptrdiff_t st
             fine.square().square().mean() / 3 - 1};
 }
 
+/// Dots on plain paper have the spectrum of white noise, but noise leaves few neighbours equal.
+float share_of_repeats(const Blocks& at) {
+    constexpr float kLeastStep = 1e-5f;
+    return 1 - (at(-2, -1) - at(-2, -2)).abs().min(kLeastStep).mean() / kLeastStep;
+}
+
 }  // namespace
 
-std::vector<NoiseStatistics::Site> NoiseStatistics::sites(int pages, int height, int width) {
-    if (std::min(height, width) < kSide) return {};
-    const long long rows = (height - kSide) / 8 + 1, columns = (width - kSide) / 8 + 1,
-                    all = pages * rows * columns;
-    const long long count = std::min<long long>(kMostPatches, all > 100 ? 100 + (all - 100) / 2 : all);
-    std::vector<Site> chosen;
-    for (long long i = 0; i < count; ++i) {
-        // One from each equal run of places; the golden ratio keeps them from lining up.
-        const long long first = all * i / count, run = all * (i + 1) / count - first;
-        const long long place =
-            first + (long long)(double(run) * double(std::uint32_t(i * 2654435769)) * 0x1p-32);
-        const int y = int(place / columns % rows) * 8, x = int(place % columns) * 8;
-        chosen.push_back({int(place / columns / rows), {{y, y + kSide}, {x, x + kSide}}});
-    }
-    return chosen;
+std::vector<Site> NoiseStatistics::sites(int pages, Rect rect) {
+    const Places places{pages, rect, kSide};
+    return places.sample(std::min<long long>(kMostPatches, 50 + places.count() / 2));
 }
 
 void NoiseStatistics::add(const float* corner, std::ptrdiff_t stride) {
     Patch patch{Eigen::Array<float, kPatchFeatures, 1>::Ones()};
-    std::array<Block8, 2> spectra;
+    const Blocks at(corner, stride);
+    const auto spectrum_at = [&](int shift) SPARSESR_INLINE_LAMBDA {
+        const Values block = at(shift, shift) - at(shift, shift)[0];
+        return Dct::get().forward(Block8::Map(block.data()));
+    };
+    const Block8 spectra[2] = {spectrum_at(2), spectrum_at(-2)};
+    const auto shape = shape_of(at);
     for (const int on_grid : {0, 1}) {
-        const float* first = on_grid ? corner : corner + 4 * stride + 4;
-        spectra[on_grid] = Dct::get().forward(block_at(first, stride).array() - *first);
-        const Spectrum energy = Spectrum::Map(spectra[on_grid].data()).square();
-        const auto mean = [](int row, const Spectrum& values) {
+        const Values energy = Values::Map(spectra[on_grid].data()).square();
+        const auto mean = [](int row, const Values& values) SPARSESR_INLINE_LAMBDA {
             return (means().row(row).transpose().array() * values).sum();
         };
         for (int band = 0; band < kBands; ++band) patch.values[on_grid * kBands + band] = mean(band, energy);
@@ -100,15 +106,20 @@ void NoiseStatistics::add(const float* corner, std::ptrdiff_t stride) {
     }
     patch.values.head<16>() = (patch.values.head<16>() + 1e-10f).log() / 2;
     patch.values[kLean] = std::clamp(2 * patch.values[kLean], -3.f, 3.f);
-    patch.values.segment<kMoments>(kShape) = shape_of(corner, stride).max(-2.f).min(2.f);
+    patch.values.segment<kMoments>(kShape) = shape.max(-2.f).min(2.f);
     if (!std::isfinite(patch.values.sum())) return;
     patch.values[kBrightness] = corner[4 * stride + 4] + spectra[0](0, 0) / 8;
     patches_.push_back(patch);
-    const Eigen::Array<float, 1, kBins> sizes =
-        Eigen::Array<float, 1, kBins>{0.6f, 1.3f, 2.5f, 4.5f, 8, 15} / 255;
+    const float repeats = share_of_repeats(at);
+    repeats_ += repeats;
+    many_repeats_ += repeats * repeats * repeats * repeats;
+    constexpr float kSizes[8] = {0.6f, 1.3f, 2.5f, 4.5f, 8, 15};
     for (const int on_grid : {0, 1})
-        for (const int index : {1, 2, 8, 9, 16})
-            small_.row(on_grid) += (sizes > std::abs(spectra[on_grid].data()[index])).cast<float>();
+        for (const int index : {1, 2, 8, 9, 16}) {
+            const float size = 255 * std::abs(spectra[on_grid].data()[index]);
+            SPARSESR_ROLLED
+            for (int bin = 0; bin < 8; ++bin) small_[on_grid][bin] += size < kSizes[bin];
+        }
 }
 
 /// From a histogram, because sorting would cost more than all the rest.
@@ -130,7 +141,8 @@ std::vector<float> NoiseStatistics::quantiles(int column, std::initializer_list<
 
 NoiseStatistics::Summary NoiseStatistics::summary() const {
     const float level = quantiles(3, {0.3f})[0], count = float(patches_.size());
-    std::vector<float> all{level, std::log(count), float(flat_) / (float(flat_) + count)};
+    std::vector<float> all{level, std::log(count), float(flat_) / (float(flat_) + count), repeats_ / count,
+                           many_repeats_ / count};
     for (int column = 0; column < 2 * kBands; ++column)
         for (const float value : quantiles(column, {0.04f, 0.15f, 0.35f, 0.6f, 0.85f}))
             all.push_back(value - level);
@@ -177,8 +189,8 @@ NoiseStatistics::Summary NoiseStatistics::summary() const {
     all.insert(all.end(), {std::log(std::max(dark, 0.f) + 0.004f), std::log(std::max(mean, 0.f) + 0.004f),
                            std::log(rise)});
     for (int bin = 0; bin < kBins; ++bin)
-        all.insert(all.end(),
-                   {small_(0, bin) / (5 * count), std::log((small_(1, bin) + 3) / (small_(0, bin) + 3))});
+        all.insert(all.end(), {float(small_[0][bin]) / (5 * count),
+                               std::log(float(small_[1][bin] + 3) / float(small_[0][bin] + 3))});
     return {level, dark, mean, RowVector::Map(all.data(), all.size()), std::move(patches)};
 }
 

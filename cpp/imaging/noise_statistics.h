@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/plane.h"
+#include "imaging/sites.h"
 
 namespace sparsesr {
 
@@ -9,14 +10,10 @@ namespace sparsesr {
 class NoiseStatistics {
 public:
     /// A patch holds a block on the grid at its corner, and another 4 pixels further in.
-    static constexpr int kSide = 12, kMostPatches = 768, kFeatures = 138, kPatchFeatures = 24;
+    static constexpr int kSide = 12, kMostPatches = 768, kFeatures = 140, kPatchFeatures = 24;
 
-    struct Site {
-        int page;
-        Rect rect;
-    };
-    /// Where to take patches: on the grid, and spread evenly over the pages.
-    static std::vector<Site> sites(int pages, int height, int width);
+    /// Where to take patches: on the grid that starts at the corner of `rect`.
+    static std::vector<Site> sites(int pages, Rect rect);
 
     /// Patches with holes are ignored, and flat ones only counted.
     void add(const float* corner, std::ptrdiff_t stride);
@@ -48,9 +45,12 @@ private:
     std::vector<float> quantiles(int column, std::initializer_list<float> shares) const;
 
     std::vector<Patch> patches_;
-    /// How many low-frequency coefficients lie below each of a few sizes, off the grid and on it.
-    Eigen::Array<float, 2, kBins> small_ = Eigen::Array<float, 2, kBins>::Zero();
+    /// How many low-frequency coefficients lie below each of a few sizes, off the grid and on it. A row is
+    /// padded to a vector.
+    int small_[2][8] = {};
     int flat_ = 0;
+    /// The sums of each patch's share of pixels that equal the next, and of its fourth power.
+    float repeats_ = 0, many_repeats_ = 0;
 };
 
 }  // namespace sparsesr

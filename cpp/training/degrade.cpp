@@ -12,7 +12,8 @@ constexpr float kJpegSteps[64] = {16, 11, 10, 16, 24,  40,  51,  61,  12, 12, 14
                                   18, 22, 37, 56, 68,  109, 103, 77,  24, 35, 55, 64, 81,  104, 113, 92,
                                   49, 64, 78, 87, 103, 121, 120, 101, 72, 92, 95, 98, 112, 100, 103, 99};
 
-void compress(Plane& plane, float coarseness) {
+void compress(Plane& plane, float sigma) {
+    const float coarseness = std::pow(sigma / kJpegSigma, 2.f);
     const Block8 steps = (Block8(kJpegSteps).array() * coarseness).rint().max(1.f).min(255.f) / 255;
     const Dct& dct = Dct::get();
     const Rect blocks = plane.rect().over(8).times(8);
@@ -100,16 +101,21 @@ Plane white_noise(Rect rect, Random& random) {
     return noise;
 }
 
-void add_noise(Plane& plane, Noise noise, Random& random) {
-    if (noise.sigma == 0) return;
-    if (noise.kind == NoiseKind::jpeg) return compress(plane, std::pow(noise.sigma / kJpegSigma, 2.f));
+float add_noise(Plane& plane, Noise noise, Random& random) {
+    if (noise.sigma == 0) return 0;
+    float compression = 0;
     if (noise.kind == NoiseKind::white) {
         plane.pixels() += noise.sigma * white_noise(plane.rect(), random).pixels();
-        return;
+    } else if (noise.kind == NoiseKind::camera) {
+        const Plane grain = camera_grain(plane.rect(), random);
+        if (random.chance(0.85f)) grain.pixels() *= camera_strength(plane, random).pixels();
+        plane.pixels() += noise.sigma * grain.pixels();
+        if (random.chance(0.5f)) compression = random.log_uniform(0.2f, 0.84f) * kJpegSigma;
+    } else {
+        compression = noise.sigma;
     }
-    const Plane strength = camera_strength(plane, random);
-    plane.pixels() += noise.sigma * strength.pixels() * camera_grain(plane.rect(), random).pixels();
-    if (random.chance(0.5f)) compress(plane, random.log_uniform(0.04f, 0.7f));
+    if (compression > 0) compress(plane, compression);
+    return compression;
 }
 
 Noise add_photon_noise(Plane& plane, float photon, Random& random) {
@@ -168,9 +174,9 @@ Plane random_crop(const Plane& image, int height, int width, Random& random) {
 }
 
 Plane shrunk(const Plane& large, int side, Random& random) {
-    const Kernel blurs[] = {
-        {Kernel::bicubic}, {Kernel::bicubic}, {Kernel::lanczos}, {Kernel::area}, {Kernel::gaussian, 1}};
-    return Resize{large.rect(), Rect::of_size(side, side), blurs[random.below(5)]}.whole()(large);
+    const Kernel blurs[] = {{Kernel::bicubic}, {Kernel::lanczos}, {Kernel::area}, {Kernel::gaussian, 1}};
+    return Resize{large.rect(), Rect::of_size(side, side), blurs[random.choose({0.3f, 0.2f, 0.35f, 0.15f})]}
+        .whole()(large);
 }
 
 Plane random_square(const Plane& image, int side, float zoom, Random& random) {

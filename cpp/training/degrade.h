@@ -15,10 +15,11 @@ Plane skewed(Plane plane, float amount);
 /// Gaussian noise of unit variance.
 Plane white_noise(Rect rect, Random& random);
 
-/// Adds noise of a kind and level to a 0..1 plane. Camera noise gets a random grain, a strength that follows
-/// brightness and detail, and perhaps light JPEG compression; its σ is the root mean square over the plane.
-/// JPEG blocks start at multiples of 8 in the plane's coordinates.
-void add_noise(Plane& plane, Noise noise, Random& random);
+/// Adds noise of a kind and level to a 0..1 plane. Camera noise gets a random grain, mostly a strength that
+/// follows brightness and detail, and perhaps light JPEG compression; its σ is the root mean square over the
+/// plane. JPEG blocks start at multiples of 8 in the plane's coordinates. Returns the σ of the compression,
+/// or 0.
+float add_noise(Plane& plane, Noise noise, Random& random);
 
 /// Counts photons of this size as a linear detector does, with read noise and a black level.
 /// Returns the noise that it added.

@@ -109,23 +109,28 @@ void Descent::draw_crop(const Task& task, Random& random, int lane, Backward& ba
     const Scale& scale = scales_[task.scale];
     const int factor = scale.shape.scale, side = (settings_.side + 2 * kMargin) * factor;
     const bool is_camera = task.noise.kind == NoiseKind::camera;
-    const float zoom =
-        random.chance(is_camera ? 0.7f : 0.2f) ? random.uniform(1, is_camera ? 2.5f : 1.6f) : 1;
-    const auto draw = [&] {
-        return random_square(images_[random.below(images_.size())], side, zoom, random);
-    };
+    const bool is_drawn = !drawings_.empty() && random.chance(settings_.drawings);
+    const bool is_soft = factor > 1 && random.chance(settings_.soft);
+    const float zoom = is_soft                                  ? random.log_uniform(1.2f, 5)
+                       : random.chance(is_camera ? 0.7f : 0.2f) ? random.uniform(1, is_camera ? 2.5f : 1.6f)
+                                                                : 1;
+    const std::vector<Plane>& images = is_drawn ? drawings_ : images_;
+    const auto draw = [&] { return random_square(images[random.below(images.size())], side, zoom, random); };
     Plane high = draw();
     // Flat crops teach little, unless there is noise to take out of them.
     if (random.chance(task.noise.sigma > 0 ? 0.4f : 0.8f))
         if (Plane other = draw(); roughness(other) > roughness(high)) high = std::move(other);
-    const float contrast = random.uniform(0.75f, 1);
+    // On pure white or black, a kernel's ringing is clipped away.
+    const float contrast = is_drawn && random.chance(0.6f) ? 1 : random.uniform(0.75f, 1);
     high.pixels() = contrast * high.pixels() + random.uniform(0, 1 - contrast);
 
-    // Stripes near the input's limit may be aliases of finer ones. Photographs have too few to teach that,
-    // and the risk is greatest behind the rarer, sharper kernels.
+    // Stripes near the input's limit may be aliases of finer ones. Photographs have too few to teach that.
     const bool is_woven = factor > 1 && random.chance(settings_.stripes);
     if (is_woven) weave(high, random.uniform(0.3f, 0.75f) / float(factor), random);
-    const int camera = is_woven ? random.below(scale.cameras.size()) : random.choose(settings_.blur_mix);
+    // Those, and clean crops that are unlike a sharp photograph, go wrong most behind the rarer, sharper
+    // kernels.
+    const bool is_risky = is_woven || ((is_drawn || is_soft) && task.noise.sigma == 0);
+    const int camera = is_risky ? random.below(scale.cameras.size()) : random.choose(settings_.blur_mix);
     Plane low = scale.cameras[camera](high);
     Noise noise = task.noise;
     // A camera's σ differs from place to place, and the model is told one value for the image.

@@ -18,8 +18,8 @@ struct DescentSettings {
     std::vector<float> noise_mix;
     std::vector<Kernel> blurs;
     std::vector<float> blur_mix;
-    /// The share of crops that get stripes.
-    float stripes;
+    /// The shares of crops that come from drawings, that get stripes, and that are out of focus.
+    float drawings, stripes, soft;
     /// The extra weight of the error by which a crop falls short of plain interpolation.
     float caution;
     std::uint64_t seed;
@@ -37,6 +37,7 @@ public:
             DescentSettings settings);
 
     void add_image(Plane image) { images_.push_back(std::move(image)); }
+    void add_drawing(Plane drawing) { drawings_.push_back(std::move(drawing)); }
     /// Takes the steps first ≤ step < last, and returns their mean loss.
     float run(int first, int last);
 
@@ -73,7 +74,7 @@ private:
     NoiseLevels levels_;
     DescentSettings settings_;
     std::vector<Scale> scales_;
-    std::vector<Plane> images_;
+    std::vector<Plane> images_, drawings_;
 };
 
 }  // namespace sparsesr

@@ -17,19 +17,28 @@ constexpr int kKeptPatches = 160;
 /// Uneven noise is restored best when the model is told this much more than its root mean square.
 constexpr float kCameraMargin = 1.3f, kPhotonMargin = 1.1f;
 
+/// Compression finer than this is as good as none.
+constexpr float kLeastJpeg = 2.2f / 255;
+
+/// 1 for each answer that would do: clean, then each kind.
+using Answers = Eigen::Array<float, 1, NoiseEstimator::kFirstSigma, Eigen::RowMajor | Eigen::DontAlign>;
+
+Answers answer_for(Noise noise) {
+    return RowVector::Unit(Answers::SizeAtCompileTime, noise.sigma > 0 ? 1 + int(noise.kind) : 0);
+}
+
 struct Example {
     NoiseStatistics::Summary summary;
-    /// 0 for clean, else 1 + the kind. None where either answer would do.
-    std::optional<int> label;
-    /// Of the noise that was added, however faint.
-    std::optional<NoiseKind> kind;
-    float relative_log_sigma = 0, dark_share = 1;
+    Answers answers;
+    /// log σ over the level, for each kind that was added, however faint.
+    std::array<std::optional<float>, kNoiseKinds> log_sigmas{};
+    float dark_share = 1;
 };
 
 struct Picture {
     Plane plane;
-    Noise noise;
-    std::optional<int> label;
+    Noise noise, compression;
+    Answers answers;
 };
 
 /// Fluorescence and night scenes are mostly dark; haze has little contrast.
@@ -46,34 +55,45 @@ void expose(const Plane& picture, bool is_dark, Random& random) {
 }
 
 Picture draw_picture(const Scenery& scenery, Random& random) {
-    enum { clean, white, camera, jpeg, photon };
-    const int source = random.choose({0.34f, 0.19f, 0.23f, 0.17f, 0.07f});
+    enum { clean, white, camera, jpeg, photon, white_in_jpeg };
+    const int source = random.choose({0.3f, 0.17f, 0.21f, 0.19f, 0.07f, 0.09f});
     Plane picture = random_scene(scenery, source == camera || source == photon, random);
     expose(picture, random.chance(source == photon ? 0.7f : 0.15f), random);
-    const float hidden = source == clean || source == jpeg
-                             ? 0
-                             : hidden_noise(picture, source == camera ? NoiseKind::camera : NoiseKind::white);
-    Noise noise;
-    if (source == white) noise = {random.log_uniform(1.5f, 70) / 255, NoiseKind::white};
+    const auto compression_up_to = [&](float most) {
+        return Noise{random.log_uniform(kLeastJpeg, most / 255), NoiseKind::jpeg};
+    };
+    if (source == clean || source == jpeg) {
+        const Noise compression = source == jpeg ? compression_up_to(12) : Noise{};
+        add_noise(picture, compression, random);
+        return {std::move(picture), compression, compression, answer_for(compression)};
+    }
+
+    float hidden = hidden_noise(picture, source == white || source == photon);
+    Noise noise{random.log_uniform(1.5f, source == white ? 70 : 35) / 255}, compression{0, NoiseKind::jpeg};
     if (source == camera)
         noise = {random.log_uniform(1.5f, random.chance(0.7f) ? 8.f : 16.f) / 255, NoiseKind::camera};
-    if (source == jpeg) noise = {random.uniform(2.2f, 12) / 255, NoiseKind::jpeg};
-    add_noise(picture, noise, random);
-    if (source == photon) noise = add_photon_noise(picture, random.log_uniform(0.2f, 14) / 255, random);
-    if (noise.sigma == 0) return {std::move(picture), noise, 0};
-    if (noise.sigma >= hidden) return {std::move(picture), noise, 1 + int(noise.kind)};
+    if (source == photon)
+        noise = add_photon_noise(picture, random.log_uniform(0.2f, 14) / 255, random);
+    else if (const float sigma = add_noise(picture, noise, random); sigma > kLeastJpeg)
+        compression.sigma = sigma;
+    if (source == white_in_jpeg) {
+        add_noise(picture, compression = compression_up_to(9), random);
+        hidden = std::max(hidden, 0.7f * compression.sigma);
+    }
+    if (noise.sigma >= hidden) return {std::move(picture), noise, compression, answer_for(noise)};
     // Noise that a texture hides does little harm, and to call it noise would teach that texture is. Its σ
     // still counts, so that the texture is not added to the estimate.
     if (source != camera) return draw_picture(scenery, random);
-    return {std::move(picture), noise, noise.sigma < 0.6f * hidden ? std::optional(0) : std::nullopt};
+    return {std::move(picture), noise, compression,
+            answer_for(compression) + float(noise.sigma > 0.6f * hidden) * answer_for(noise)};
 }
 
 Example draw_example(const Scenery& scenery, Random& random) {
     for (;;) {
-        auto [picture, noise, label] = draw_picture(scenery, random);
+        auto [picture, noise, compression, answers] = draw_picture(scenery, random);
         auto pixels = picture.pixels();
         if (random.chance(0.1f)) pixels.topRows(random.below(picture.height() * 2 / 3)) = random.uniform();
-        const bool is_deep = noise.kind != NoiseKind::jpeg && random.chance(0.25f);
+        const bool is_deep = compression.sigma == 0 && random.chance(0.25f);
         if (!is_deep) quantise(picture);
         // Other types than uint8 have their range measured, and a few bright spots can make it far wider.
         float gain = 1, lowest = 0;
@@ -85,10 +105,10 @@ Example draw_example(const Scenery& scenery, Random& random) {
         }
 
         NoiseStatistics statistics;
-        for (const auto site : NoiseStatistics::sites(1, picture.height(), picture.width()))
+        for (const auto site : NoiseStatistics::sites(1, picture.rect()))
             statistics.add(picture.at(site.rect.y.begin, site.rect.x.begin), picture.stride());
         if (!statistics.is_enough()) continue;
-        Example example{statistics.summary(), label, {}};
+        Example example{statistics.summary(), answers};
         NoiseStatistics::Summary& summary = example.summary;
         std::vector<int> kept = random.permutation(int(summary.patches.rows()));
         kept.resize(std::min<std::size_t>(kept.size(), kKeptPatches));
@@ -98,34 +118,35 @@ Example draw_example(const Scenery& scenery, Random& random) {
             return gain * noise.sigma *
                    std::sqrt(std::max(noise.variance_share(brightness / gain + lowest), 1e-3f));
         };
-        example.kind = noise.kind;
         const float margin = noise.kind == NoiseKind::camera ? kCameraMargin
                              : noise.photon > 0              ? kPhotonMargin
                                                              : 1;
-        example.relative_log_sigma = std::log(margin * deviation(summary.mean)) - summary.level;
+        example.log_sigmas[int(noise.kind)] = std::log(margin * deviation(summary.mean)) - summary.level;
+        if (compression.sigma > 0)
+            example.log_sigmas[int(NoiseKind::jpeg)] = std::log(gain * compression.sigma) - summary.level;
         example.dark_share = deviation(summary.dark) / deviation(summary.mean);
         return example;
     }
 }
 
-/// Of cross-entropy on the kind, plus Huber's loss on the logarithm of σ and on the share in the dark.
+/// Of −log of the chance of a right answer, plus Huber's loss on the logarithms of σ and on the share in the
+/// dark.
 RowVector loss_gradient(const RowVector& output, const Example& example) {
     constexpr int kLabels = NoiseEstimator::kFirstSigma, kDark = NoiseEstimator::kDarkShare;
     RowVector gradient = RowVector::Zero(output.size());
-    if (example.label) {
-        const auto logits = output.head<kLabels>().array();
-        gradient.head<kLabels>() = (logits - logits.maxCoeff()).exp();
-        gradient /= gradient.sum();
-        gradient[*example.label] -= 1;
-    }
-    if (!example.kind) return gradient;
+    const auto logits = output.head<kLabels>().array();
+    const Answers odds = (logits - logits.maxCoeff()).max(-50.f).exp(), right = odds * example.answers;
+    gradient.head<kLabels>() = odds / odds.sum() - right / right.sum();
+    const auto added = std::ranges::find_if(example.log_sigmas, [](auto sigma) { return sigma.has_value(); });
+    if (added == example.log_sigmas.end()) return gradient;
     // Each kind learns σ from the others too, a little, in case the kind is mistaken.
     for (int kind = 0; kind < kNoiseKinds; ++kind) {
-        const float error = output[kLabels + kind] - example.relative_log_sigma;
+        const std::optional<float> own = example.log_sigmas[kind];
+        const float error = output[kLabels + kind] - own.value_or(**added);
         // Texture looks like a camera's grain, so in doubt its σ had better be too low.
         const float lean = NoiseKind(kind) == NoiseKind::camera ? 0.4f : 0;
-        gradient[kLabels + kind] =
-            (NoiseKind(kind) == example.kind ? 2 : 0.02f) * std::clamp(10 * error, lean - 1, lean + 1);
+        const float weight = !own ? 0.02f : NoiseKind(kind) == NoiseKind::jpeg ? 0.7f : 2;
+        gradient[kLabels + kind] = weight * std::clamp(10 * error, lean - 1, lean + 1);
     }
     gradient[kDark] = 2 * std::clamp(10 * (output[kDark] - example.dark_share), -1.f, 1.f);
     return gradient;

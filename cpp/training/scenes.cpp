@@ -14,9 +14,12 @@ Plane photograph(const Plane& image, int side, bool is_shot, Random& random) {
     if (random.chance(is_shot ? 0.85f : 0.13f))
         return gaussian_blur(random_square(image, side, 1, random), random.uniform(0.45f, 0.8f));
     if (random.chance(0.35f) || room < 1.3f) return random_square(image, side, 1, random);
-    return shrunk(
-        random_square(image, int(float(side) * random.uniform(1.2f, std::min(room, 4.f))), 1, random), side,
-        random);
+    Plane large =
+        random_square(image, int(float(side) * random.uniform(1.2f, std::min(room, 4.f))), 1, random);
+    // Shrinking leaves nothing of an earlier compression that could be undone.
+    if (random.chance(0.2f))
+        add_noise(large, {random.uniform(0.4f, 1) * kJpegSigma, NoiseKind::jpeg}, random);
+    return shrunk(large, side, random);
 }
 
 /// A scan's paper has a grain of its own, which is part of the picture. The other side shows through.
@@ -107,23 +110,23 @@ struct Studio {
 
 }  // namespace
 
-float hidden_noise(const Plane& picture, NoiseKind kind) {
+float hidden_noise(const Plane& picture, bool is_fine) {
     const float coarse = 0.8f * least_step(picture);
-    if (kind != NoiseKind::white) return coarse;
-    // White noise also shows in the finest chequer pattern, which edges and stripes leave empty.
+    if (!is_fine) return coarse;
+    // Fine noise also shows in the finest chequer pattern, which edges and stripes leave empty.
     const auto chequer = [](auto at) { return at(0, 0) - at(0, 1) - at(1, 0) + at(1, 1); };
     return std::min(coarse, in_calmest_part(picture, chequer));
 }
 
 Plane random_scene(const Scenery& scenery, bool is_shot, Random& random) {
-    enum { photo, land, leaves, busy_photo, lit_land, page, print, surface };
+    enum { photo, land, leaves, busy_photo, lit_land, drawing, print, surface };
     const Studio studio{scenery, is_shot, random};
     const float smallest = is_shot && random.chance(0.85f) ? 220 : random.chance(0.1f) ? 24 : 80;
     const int side = int(random.log_uniform(smallest, smallest < 80 ? 80 : 330));
-    const float textures = is_shot ? 0.25f : 1, pages = is_shot ? 0 : 0.07f;
+    const float textures = is_shot ? 0.25f : 1, drawings = is_shot ? 0.03f : 0.13f;
     // Small textures are tiled to full size, or the estimator would learn that only small pictures look so.
     switch (random.choose({0.6f, 0.08f * textures, 0.04f * textures, 0.15f * textures, 0.05f * textures,
-                           pages, pages, 0.35f * textures, 0.02f})) {
+                           drawings, is_shot ? 0 : 0.07f, 0.35f * textures, 0.02f})) {
         case photo:
             return studio.crop_of(scenery.photographs, side);
         case land:
@@ -139,8 +142,11 @@ Plane random_scene(const Scenery& scenery, bool is_shot, Random& random) {
         }
         case lit_land:
             return relief(side, random);
-        case page:
-            return studio.crop_of(scenery.pages, side);
+        case drawing:
+            if (random.chance(0.35f))
+                return random_square(scenery.drawings[random.below(scenery.drawings.size())], side, 1,
+                                     random);
+            return studio.crop_of(scenery.drawings, side);
         case print: {
             const int size = std::max(side, 120 + random.below(220));
             const Plane front = studio.crop_of(scenery.pages, size);

@@ -177,6 +177,7 @@ class Descent(_Table):
     blur_mix: tuple[float, ...] = _shares(0.8, 0.15, 0.05)
     drawings: float = _real(0.06, 0, 1)
     stripes: float = _real(0.0, 0, 1)
+    soft: float = _real(0.0, 0, 1)
     caution: float = _real(0.0, 0, 100)
 
 

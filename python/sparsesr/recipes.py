@@ -10,7 +10,11 @@ _OMP_PATCHES = {"features": "base", "size": 3, "components": 30, "coder": "omp"}
 
 #: Each row has the form of a TOML file; "from" names the row that it changes.
 BUILT_IN: dict[str, dict[str, Any]] = {
-    "fast": {"scales": [1, 2, 3, 4], "detail": "unrolled", "descent": {"stripes": 0.02, "caution": 5}},
+    "fast": {
+        "scales": [1, 2, 3, 4],
+        "detail": "unrolled",
+        "descent": {"stripes": 0.02, "soft": 0.03, "caution": 5},
+    },
     "best": {"from": "fast", "unrolled": {"codes": 32, "steps": 10}, "descent": {"rate": 0.0025}},
     "nlm-tv": {
         "denoise": "nlm",

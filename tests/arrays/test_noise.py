@@ -7,9 +7,14 @@ from scipy.ndimage import gaussian_filter
 
 from pictures import as_bytes, noisy, photo, rms, scene
 from sparsesr import Upscaler, denoise, estimate_noise, ops, upscale
-from sparsesr.training.drawings import drawing
+from sparsesr.training.drawings import page
 
 TRUTH = scene(192, 240)
+
+
+def compressed(image, quality):
+    Image.fromarray(as_bytes(image)).save(data := io.BytesIO(), "JPEG", quality=quality)
+    return np.asarray(Image.open(data))
 
 
 @pytest.mark.parametrize("sigma", [3, 7, 15, 30])
@@ -24,15 +29,15 @@ def test_clean_scenes_text_and_terrain_are_left_alone():
     rng = np.random.default_rng(12345)
     frequency = np.hypot(*np.meshgrid(np.fft.fftfreq(256), np.fft.fftfreq(256))) + 1e-3
     terrain = np.fft.ifft2(np.fft.fft2(rng.standard_normal((256, 256))) / frequency**2).real
-    for image in (as_bytes(TRUTH), as_bytes(255 * drawing(rng)), terrain, np.zeros((5, 5))):
+    for image in (as_bytes(TRUTH), as_bytes(255 * page(rng)), terrain, np.zeros((5, 5))):
         assert np.array_equal(denoise(image), image)
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_the_grain_of_a_scanned_page_is_kept(seed):
-    page = gaussian_filter(drawing(np.random.default_rng(seed)), 0.7)
-    grain = gaussian_filter(noisy(0 * page, 1, seed), 0.8)
-    assert estimate_noise(as_bytes(40 + 170 * page + 6 * grain / grain.std())) == 0
+    text = gaussian_filter(page(np.random.default_rng(seed)), 0.7)
+    grain = gaussian_filter(noisy(0 * text, 1, seed), 0.8)
+    assert estimate_noise(as_bytes(40 + 170 * text + 6 * grain / grain.std())) == 0
 
 
 def test_correlated_grain_is_found_and_removed():
@@ -62,10 +67,40 @@ def test_grain_that_peaks_in_the_middle_tones_is_not_underestimated(seed):
 
 
 def test_jpeg_artefacts_are_found_and_removed():
-    Image.fromarray(as_bytes(ops.camera(TRUTH, 2))).save(data := io.BytesIO(), "JPEG", quality=50)
-    image = np.asarray(Image.open(data))
+    image = compressed(ops.camera(TRUTH, 2), 50)
     assert Upscaler().calibrate(image).noise_kind == "jpeg"
     assert rms(upscale(image), TRUTH) < 0.9 * rms(upscale(image, noise=0), TRUTH)
+
+
+@pytest.mark.parametrize("part", [np.s_[3:, 5:], np.s_[:, 1:], np.s_[14:-3, :], np.s_[::-1, ::-1]])
+@pytest.mark.parametrize("truth", [TRUTH[:189, :235], photo(189, 235)])
+def test_a_jpeg_that_was_cropped_or_turned_reads_as_it_did(truth, part):
+    image = compressed(truth, 60)
+    whole, moved = Upscaler().calibrate(image), Upscaler().calibrate(image[part])
+    assert (moved.noise_kind, moved.noise) == ("jpeg", pytest.approx(whole.noise, 0.15))
+
+
+@pytest.mark.parametrize(("sigma", "quality"), [(8, 88), (8, 75), (16, 75), (16, 55)])
+def test_white_noise_that_was_then_compressed_is_removed(sigma, quality):
+    image = compressed(noisy(TRUTH, sigma), quality)
+    assert Upscaler().calibrate(image).noise == pytest.approx(sigma, 0.25)
+    assert rms(denoise(image), TRUTH) < 0.6 * rms(image, TRUTH)
+
+
+@pytest.mark.parametrize("quality", [90, 75])
+@pytest.mark.parametrize("seed", [1, 2])
+def test_compression_does_not_turn_a_texture_into_grain(quality, seed):
+    white = noisy(np.zeros((160, 240)), 1, seed)
+    stone = 128 + sum(4 * width * gaussian_filter(white, width) for width in (0.7, 1.5, 3, 6))
+    assert Upscaler().calibrate(compressed(stone, quality)).noise_kind == "jpeg"
+
+
+@pytest.mark.parametrize("period", [6, 7.5, 11])
+@pytest.mark.parametrize(("paper", "ink"), [(255, 120), (0, 132), (245, 190)])
+def test_dotted_paper_is_not_noise(paper, ink, period):
+    image, dots = np.full((300, 300), paper, np.uint8), np.arange(2, 300, period).astype(int)
+    image[np.ix_(dots, dots)] = image[100:102, 40:260] = image[60:200, 170] = ink
+    assert estimate_noise(image) == estimate_noise(as_bytes(ops.camera(image, 2, "area"))) == 0
 
 
 def test_a_stack_gets_one_estimate_for_each_channel():
@@ -110,7 +145,6 @@ def test_a_texture_with_a_direction_or_dark_specks_is_not_noise(kind, seed):
 
 def test_grain_in_a_jpeg_is_removed_by_denoise():
     grain = gaussian_filter(noisy(0 * TRUTH, 1), 0.7)
-    Image.fromarray(as_bytes(TRUTH + 4 * grain / grain.std())).save(data := io.BytesIO(), "JPEG", quality=75)
-    image = np.asarray(Image.open(data))
+    image = compressed(TRUTH + 4 * grain / grain.std(), 75)
     assert Upscaler(1).calibrate(image).noise_kind == "camera"
     assert rms(denoise(image), TRUTH) < 0.7 * rms(image, TRUTH)

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "core/parallel.h"
+#include "imaging/jpeg_grid.h"
 #include "pipeline/driver.h"
 #include "pipeline/survey.h"
 #include "sparse/coding.h"
@@ -218,8 +219,10 @@ Plane smooth_picture(Random& random) {
 
 void descent_keeps_thresholds_above_zero(Random& random) {
     const CoderShape shape{4, 4, 2, 1 + random.below(4)};
-    Descent descent({shape}, {{{{0.1f}, {0.1f}, {0.03f}}}}, {Matrix()},
-                    {12, 9, 8, 0.01f, 1, 0.7f, {1, 1, 1, 1}, {Kernel{}}, {1}, 0.3f, 2, random.bits()});
+    Descent descent(
+        {shape}, {{{{0.1f}, {0.1f}, {0.03f}}}}, {Matrix()},
+        {12, 9, 8, 0.01f, 1, 0.7f, {1, 1, 1, 1}, {Kernel{}}, {1}, 0.3f, 0.3f, 0.3f, 2, random.bits()});
+    descent.add_drawing(smooth_picture(random));
     descent.add_image(smooth_picture(random));
     on_threads(2, [&] { require(descent.run(0, 12) < 1, "the loss ran away"); });
     require(descent.sets(0).middleCols(shape.thresholds(0), 8).minCoeff() >= 0, "a threshold is negative");
@@ -243,9 +246,22 @@ void coupled_training_gives_finite_atoms(Random& random) {
 void the_estimator_trains_to_finite_weights(Random& random) {
     Scenery scenery;
     scenery.photographs.push_back(smooth_picture(random));
+    scenery.drawings.push_back(smooth_picture(random));
     scenery.pages.push_back(smooth_picture(random));
     const NoiseEstimator estimator = train_estimator(scenery, 24, random.bits());
     for (const Matrix& layer : estimator.layers) require(layer.allFinite(), "a weight is not finite");
+}
+
+void jpegs_grid_is_found_wherever_a_crop_starts(Random& random) {
+    Plane picture = gaussian_blur(white_noise(Rect::of_size(100, 120), random), random.uniform(0.6f, 1.2f));
+    picture.pixels() = 0.5f + 0.15f * picture.pixels();
+    add_noise(picture, {random.uniform(0.7f, 1.2f) * kJpegSigma, NoiseKind::jpeg}, random);
+    quantise(picture);
+    const Rect crop{{1 + random.below(8), 100}, {1 + random.below(8), 120}};
+    JpegGrid grid;
+    for (const Site site : JpegGrid::sites(1, crop))
+        grid.add(picture.pixels(site.rect).data(), picture.stride());
+    require(grid.aligned(crop) == Rect{{8, 100}, {8, 120}}, "the first whole block is elsewhere");
 }
 
 void a_failure_stops_a_loop_and_comes_out(Random& random) {
@@ -283,6 +299,7 @@ int main() {
                       PROPERTY(descent_keeps_thresholds_above_zero, 8),
                       PROPERTY(coupled_training_gives_finite_atoms, 12),
                       PROPERTY(the_estimator_trains_to_finite_weights, 1),
+                      PROPERTY(jpegs_grid_is_found_wherever_a_crop_starts, 40),
                       PROPERTY(a_failure_stops_a_loop_and_comes_out, 10)};
     int passed = 0, failed = 0;
     for (const auto& property : properties) {

@@ -2,12 +2,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter
 
 from pictures import as_bytes, photo, rms, scene
 from sparsesr import Model, ops, train, upscale
 from sparsesr.model import MODELS_FOLDER
 from sparsesr.recipes import load_recipe
 from sparsesr.training import unrolled
+from sparsesr.training.drawings import drawings, page
 from sparsesr.training.estimator import train_estimator
 
 IMAGES = [as_bytes(scene(96, 96, seed)) for seed in range(4)]
@@ -99,6 +101,32 @@ def test_fine_tuning_beats_the_shipped_model_on_its_own_kind():
     model, low = train(blocks[:2], init="fast", scale=2, steps=150), as_bytes(ops.camera(blocks[2], 2))
     assert model.training["started_from"]["credit"] == Model.load("fast").training["credit"]
     assert rms(upscale(low, model=model, noise=0), blocks[2]) < 0.8 * rms(upscale(low, noise=0), blocks[2])
+
+
+def test_drawings_are_varied_pictures_in_the_unit_range():
+    drawn = np.stack(list(drawings(60, seed=3)))
+    assert drawn.dtype == np.float32
+    assert 0 <= drawn.min() < drawn.max() <= 1
+    assert len(set(drawn.std(axis=(1, 2))) - {0}) == 60
+
+
+def error_after_training(images, descent, truth, blur):
+    model = train(images, small("fast").changed({"descent": descent}), 2)
+    return rms(upscale(ops.camera(truth, 2, blur), model=model, noise=0), truth)
+
+
+def test_drawings_teach_text_to_a_model_that_was_given_only_blur():
+    blurred, text = [gaussian_filter(IMAGES[0], 4)], 255 * page(np.random.default_rng(99))
+    without, taught = (error_after_training(blurred, {"drawings": share}, text, "area") for share in (0, 0.5))
+    assert taught < 0.97 * without
+
+
+def test_soft_crops_teach_a_model_to_leave_a_blurred_picture_blurred():
+    blurred = gaussian_filter(scene(128, 128, seed=9), 2)
+    without, taught = (
+        error_after_training(IMAGES[:2], {"soft": share}, blurred, "lanczos") for share in (0, 1)
+    )
+    assert taught < 0.8 * without
 
 
 def test_the_noise_estimator_trains_repeatably_to_the_shipped_shape():

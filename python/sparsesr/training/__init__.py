@@ -21,7 +21,7 @@ from .run import Run
 from .unrolled import train_unrolled
 from .validation import closing_score
 
-FINE_TUNING = {"steps": 8000, "rate": 0.001, "decay": 0, "drawings": 0}
+FINE_TUNING = {"steps": 8000, "rate": 0.001, "decay": 0, "drawings": 0, "soft": 0}
 
 
 def _final_recipe(

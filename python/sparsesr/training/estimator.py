@@ -11,7 +11,7 @@ from ..atomic import atomic_write
 from ..files import gather
 from ..recipe import Recipe
 from .checkpoint import Checkpoint
-from .drawings import drawing
+from .drawings import drawings, page, scan
 from .run import Run, training_planes
 
 
@@ -19,9 +19,9 @@ def train_estimator(
     images: Any, samples: int, seed: int = 0, threads: int | None = None
 ) -> list[NDArray[np.float32]]:
     run = Run(Recipe(), gather(images), seed, job(threads).threads, Checkpoint(None, ""), lambda _: None)
-    rng = np.random.default_rng(seed)
-    pages = (drawing(rng) for _ in range(min(1 + samples // 1000, 150)))
-    return core.train_estimator(training_planes(run, drawings=0), pages, samples, seed, run.job(0))
+    count = min(1 + samples // 1000, 600)
+    drawn, pages = drawings(count, seed), drawings(1 + count // 4, seed, (page, page, scan))
+    return core.train_estimator(training_planes(run), drawn, pages, samples, seed, run.job(0))
 
 
 if __name__ == "__main__":

@@ -55,5 +55,5 @@ def _train_scale(run: Run, scale: int, planes: Iterable[Plane]) -> dict[str, NDA
 def train_patches(run: Run) -> dict[str, NDArray[np.float32]]:
     arrays = {}
     for scale in run.recipe.scales:
-        arrays.update(_train_scale(run, scale, training_planes(run, drawings=0)))
+        arrays.update(_train_scale(run, scale, training_planes(run)))
     return arrays

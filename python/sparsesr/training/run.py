@@ -10,7 +10,6 @@ from .._native import Job
 from ..recipe import Recipe
 from .checkpoint import Checkpoint
 from .corpus import Plane, planes_of, shrunk
-from .drawings import drawing
 
 _MOST_PIXELS, _MOST_SOURCES = 96_000_000, 1500
 
@@ -29,11 +28,10 @@ class Run(NamedTuple):
         return Job(self.threads, lambda _: self.progress(share))
 
 
-def training_planes(run: Run, drawings: float) -> Iterator[Plane]:
-    """Each image, or as much as its share of the memory allows, at two sizes; then some drawings."""
+def training_planes(run: Run) -> Iterator[Plane]:
+    """Each image, or as much as its share of the memory allows, at two sizes."""
     rng = np.random.default_rng(run.seed)
     chosen = sorted(rng.permutation(len(run.sources))[:_MOST_SOURCES])
-    count = 0
     for index in chosen:
         run.progress(0)
         planes = list(planes_of(run.sources[index]))
@@ -43,7 +41,3 @@ def training_planes(run: Run, drawings: float) -> Iterator[Plane]:
             top, left = rng.integers(plane.shape[0] - height + 1), rng.integers(plane.shape[1] - width + 1)
             part = plane[top : top + height, left : left + width]
             yield from (part, shrunk(part, 0.6))
-            count += 2
-    for _ in range(min(round(count * drawings), 200)):
-        run.progress(0)
-        yield drawing(rng)

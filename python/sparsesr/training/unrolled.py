@@ -8,17 +8,22 @@ from numpy.typing import NDArray
 
 from .._native import core
 from ..model import Model, split_weights
+from .drawings import drawings
 from .run import Run, training_planes
 
 _STEPS_A_CALL, _CHECKPOINT_SECONDS = 20, 15
+_MOST_DRAWINGS = 600
 
 
 def train_unrolled(run: Run, start: Model | None) -> dict[str, NDArray[np.float32]]:
     recipe, steps = run.recipe, run.recipe.descent.steps
     sets = [start.weights(scale) if start else np.empty((0, 0), np.float32) for scale in recipe.scales]
     descent = core.Descent(recipe, sets, run.seed)
-    for plane in training_planes(run, recipe.descent.drawings):
+    for plane in training_planes(run):
         descent.add_image(plane)
+    for plane in drawings(min(math.ceil(steps * recipe.descent.drawings / 10), _MOST_DRAWINGS), run.seed):
+        run.progress(0)
+        descent.add_drawing(plane)
     step = int(run.checkpoint.arrays.get("step", 0))
     if step:
         descent.state = run.checkpoint.arrays["state"]

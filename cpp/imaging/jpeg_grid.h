@@ -1,0 +1,30 @@
+#pragma once
+
+#include "core/plane.h"
+#include "imaging/sites.h"
+
+namespace sparsesr {
+
+/// Finds JPEG's blocks in an image that was cropped or turned after its compression. Quantisation empties
+/// the finest DCT wave of a run of 8 pixels, but only of a run that starts where a block does.
+class JpegGrid {
+public:
+    static std::vector<Site> sites(int pages, Rect rect);
+
+    /// Patches with holes are ignored.
+    void add(const float* corner, std::ptrdiff_t stride);
+    /// The part of the image from its first whole block on; all of it, where no start stands out.
+    Rect aligned(Rect rect) const;
+
+private:
+    static constexpr int kSide = 16;
+
+    /// Over the patches, for each start: how much fuller than at the other starts the finest wave is.
+    struct Axis {
+        Eigen::Array<float, 1, 8, Eigen::RowMajor | Eigen::DontAlign> excess = decltype(excess)::Zero();
+        float variance = 0;
+    };
+    Axis down_, along_;
+};
+
+}  // namespace sparsesr
