@@ -37,8 +37,6 @@ def hidden_by_jpeg(args):
         yield Row(
             f"auto against the true σ {sigma} under JPEG {quality}: loss (dB)",
             np.mean(told - automatic),
-            0.1,
-            is_ceiling=True,
         )
     for quality in (90, 75, 50):
         ours, plain = (

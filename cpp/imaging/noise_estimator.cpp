@@ -18,13 +18,14 @@ std::vector<Matrix> through(Matrix input, std::span<const Matrix> layers, bool e
 /// leaving faint noise, and a camera's grain is the kind that looks most like texture.
 float trust(NoiseKind kind, float evidence, bool expects_noise) {
     struct Ramp {
-        float doubtful, certain;
+        float doubtful, certain, most = 1;
     };
     constexpr Ramp kToEnlarge[kNoiseKinds] = {{1.5f, 3}, {2, 4.5f}, {1, 2.4f}};
-    constexpr Ramp kToDenoise[kNoiseKinds] = {{1, 2.4f}, {1, 3}, {1, 2.4f}};
-    const auto [doubtful, certain] = (expects_noise ? kToDenoise : kToEnlarge)[int(kind)];
+    // A camera's σ is learned on the low side, for fear of texture.
+    constexpr Ramp kToDenoise[kNoiseKinds] = {{1, 2.4f}, {1, 3, 1.1f}, {1, 2.4f}};
+    const auto [doubtful, certain, most] = (expects_noise ? kToDenoise : kToEnlarge)[int(kind)];
     const float share = (evidence - doubtful) / (certain - doubtful);
-    return share > 0.3f ? std::min(share, 1.f) : 0;
+    return share > 0.3f ? std::min(share, most) : 0;
 }
 
 }  // namespace
@@ -67,7 +68,7 @@ Noise NoiseEstimator::operator()(const NoiseStatistics& statistics, bool expects
     const float white = odds_of(NoiseKind::white), camera = odds_of(NoiseKind::camera),
                 jpeg = odds_of(NoiseKind::jpeg);
     const Noise noise = measured(camera > white ? NoiseKind::camera : NoiseKind::white,
-                                 (white + camera) / (odds[0] + (expects_noise ? 0.35f : 1) * jpeg));
+                                 (white + camera) / (odds[0] + (expects_noise ? 0.1f : 1) * jpeg));
     if (!(noise.sigma > 0)) {
         const Noise compression = measured(NoiseKind::jpeg, jpeg / odds[0]);
         return compression.sigma > 0 ? compression : Noise{};

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from .io import read, write
     from .training import train
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Model",
     "Picture",
