@@ -11,7 +11,7 @@ class JpegGrid {
 public:
     static std::vector<Site> sites(int pages, Rect rect);
 
-    /// Patches with holes are ignored.
+    /// A run with a hole counts as half full.
     void add(const float* corner, std::ptrdiff_t stride);
     /// The part of the image from its first whole block on; all of it, where no start stands out.
     Rect aligned(Rect rect) const;
@@ -23,6 +23,8 @@ private:
     struct Axis {
         Eigen::Array<float, 1, 8, Eigen::RowMajor | Eigen::DontAlign> excess = decltype(excess)::Zero();
         float variance = 0;
+
+        float error() const { return std::sqrt(variance + 1e-3f); }
     };
     Axis down_, along_;
 };

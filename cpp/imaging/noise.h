@@ -26,4 +26,7 @@ struct Noise {
 /// The σ that stands for JPEG quality 50. It grows with the root of the quantisation step.
 inline constexpr float kJpegSigma = 8.f / 255;
 
+/// Below this share of a compression's σ, an image is restored better as a mere JPEG than as noisy.
+inline float faintest_beside_jpeg(NoiseKind kind) { return kind == NoiseKind::white ? 0.7f : 0.3f; }
+
 }  // namespace sparsesr

@@ -17,6 +17,11 @@ struct NoiseEstimator {
     static constexpr int kPatchLayers = 2;
     std::vector<Matrix> layers;
 
+    /// Of clean input, and then of each kind.
+    using Odds = Eigen::Array<float, 1, kFirstSigma, Eigen::RowMajor | Eigen::DontAlign>;
+    static int index_of(NoiseKind kind) { return 1 + int(kind); }
+    static Odds odds_in(const RowVector& output);
+
     /// For several images at once: each layer's input and output, the patches' stacked.
     struct Activations {
         std::vector<Matrix> patches, images;

@@ -113,12 +113,12 @@ void NoiseStatistics::add(const float* corner, std::ptrdiff_t stride) {
     const float repeats = share_of_repeats(at);
     repeats_ += repeats;
     many_repeats_ += repeats * repeats * repeats * repeats;
-    constexpr float kSizes[8] = {0.6f, 1.3f, 2.5f, 4.5f, 8, 15};
+    constexpr float kSizes[kPaddedBins] = {0.6f, 1.3f, 2.5f, 4.5f, 8, 15};
     for (const int on_grid : {0, 1})
         for (const int index : {1, 2, 8, 9, 16}) {
             const float size = 255 * std::abs(spectra[on_grid].data()[index]);
             SPARSESR_ROLLED
-            for (int bin = 0; bin < 8; ++bin) small_[on_grid][bin] += size < kSizes[bin];
+            for (int bin = 0; bin < kPaddedBins; ++bin) small_[on_grid][bin] += size < kSizes[bin];
         }
 }
 

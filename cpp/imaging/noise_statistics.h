@@ -32,7 +32,7 @@ public:
     Summary summary() const;
 
 private:
-    static constexpr int kBands = 6, kBins = 6;
+    static constexpr int kBands = 6, kBins = 6, kPaddedBins = 8;
     struct Patch {
         /// Logarithms of the bands' amplitudes, off the grid and then on it; of the lowest curved waves'; of
         /// the ratio of horizontal to vertical detail; and of how few coefficients hold it. Then the moments
@@ -45,9 +45,8 @@ private:
     std::vector<float> quantiles(int column, std::initializer_list<float> shares) const;
 
     std::vector<Patch> patches_;
-    /// How many low-frequency coefficients lie below each of a few sizes, off the grid and on it. A row is
-    /// padded to a vector.
-    int small_[2][8] = {};
+    /// How many low-frequency coefficients lie below each of a few sizes, off the grid and on it.
+    int small_[2][kPaddedBins] = {};
     int flat_ = 0;
     /// The sums of each patch's share of pixels that equal the next, and of its fourth power.
     float repeats_ = 0, many_repeats_ = 0;

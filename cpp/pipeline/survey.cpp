@@ -45,6 +45,7 @@ void for_each_site(const Source& source, std::span<const int> bands, const std::
     }
 }
 
+/// In colour, green alone shows the grid as well as the luma does.
 Rect on_jpeg_grid(const Source& source, int band) {
     JpegGrid grid;
     for_each_site(

@@ -21,10 +21,11 @@ constexpr float kCameraMargin = 1.3f, kPhotonMargin = 1.1f;
 constexpr float kLeastJpeg = 2.2f / 255;
 
 /// 1 for each answer that would do: clean, then each kind.
-using Answers = Eigen::Array<float, 1, NoiseEstimator::kFirstSigma, Eigen::RowMajor | Eigen::DontAlign>;
+using Answers = NoiseEstimator::Odds;
 
 Answers answer_for(Noise noise) {
-    return RowVector::Unit(Answers::SizeAtCompileTime, noise.sigma > 0 ? 1 + int(noise.kind) : 0);
+    return RowVector::Unit(Answers::SizeAtCompileTime,
+                           noise.sigma > 0 ? NoiseEstimator::index_of(noise.kind) : 0);
 }
 
 struct Example {
@@ -77,8 +78,9 @@ Picture draw_picture(const Scenery& scenery, Random& random) {
     else if (const float sigma = add_noise(picture, noise, random); sigma > kLeastJpeg)
         compression.sigma = sigma;
     if (source == white_in_jpeg) {
-        add_noise(picture, compression = compression_up_to(9), random);
-        hidden = std::max(hidden, 0.7f * compression.sigma);
+        compression = compression_up_to(9);
+        add_noise(picture, compression, random);
+        hidden = std::max(hidden, faintest_beside_jpeg(noise.kind) * compression.sigma);
     }
     if (noise.sigma >= hidden) return {std::move(picture), noise, compression, answer_for(noise)};
     // Noise that a texture hides does little harm, and to call it noise would teach that texture is. Its σ
@@ -134,8 +136,7 @@ Example draw_example(const Scenery& scenery, Random& random) {
 RowVector loss_gradient(const RowVector& output, const Example& example) {
     constexpr int kLabels = NoiseEstimator::kFirstSigma, kDark = NoiseEstimator::kDarkShare;
     RowVector gradient = RowVector::Zero(output.size());
-    const auto logits = output.head<kLabels>().array();
-    const Answers odds = (logits - logits.maxCoeff()).max(-50.f).exp(), right = odds * example.answers;
+    const Answers odds = NoiseEstimator::odds_in(output), right = odds * example.answers;
     gradient.head<kLabels>() = odds / odds.sum() - right / right.sum();
     const auto added = std::ranges::find_if(example.log_sigmas, [](auto sigma) { return sigma.has_value(); });
     if (added == example.log_sigmas.end()) return gradient;

@@ -80,6 +80,25 @@ def test_a_jpeg_that_was_cropped_or_turned_reads_as_it_did(truth, part):
     assert (moved.noise_kind, moved.noise) == ("jpeg", pytest.approx(whole.noise, 0.15))
 
 
+@pytest.mark.parametrize("rows", [16, 17, 18, 19, 23])
+def test_a_strip_off_jpegs_grid_keeps_its_noise(rows):
+    strip = compressed(noisy(np.tile(TRUTH[:32], 16), 15), 60)[1 : 1 + rows]
+    assert estimate_noise(strip) == pytest.approx(15, 0.3)
+
+
+def test_scattered_holes_do_not_hide_jpegs_grid():
+    image = np.float32(compressed(scene(300, 400), 50))
+    image[np.random.default_rng(0).random(image.shape) < 0.025] = np.nan
+    assert estimate_noise(image[3:, 5:]) == pytest.approx(estimate_noise(image), 0.25) != 0
+
+
+@pytest.mark.parametrize("sigma", np.arange(5, 10, 0.25))
+def test_doubtful_noise_does_not_displace_the_repair_of_jpeg(sigma):
+    truth = scene(320, 400)
+    image = compressed(noisy(ops.camera(truth, 2), sigma), 50)
+    assert rms(upscale(image), truth) < 1.05 * rms(upscale(image, noise=8, noise_kind="jpeg"), truth)
+
+
 @pytest.mark.parametrize(("sigma", "quality"), [(8, 88), (8, 75), (16, 75), (16, 55)])
 def test_white_noise_that_was_then_compressed_is_removed(sigma, quality):
     image = compressed(noisy(TRUTH, sigma), quality)

@@ -12,7 +12,8 @@ from .drawings import drawings
 from .run import Run, training_planes
 
 _STEPS_A_CALL, _CHECKPOINT_SECONDS = 20, 15
-_MOST_DRAWINGS = 600
+#: A short run is not kept waiting for drawings that it would hardly use.
+_MOST_DRAWINGS, _STEPS_A_DRAWING = 600, 10
 
 
 def train_unrolled(run: Run, start: Model | None) -> dict[str, NDArray[np.float32]]:
@@ -21,7 +22,8 @@ def train_unrolled(run: Run, start: Model | None) -> dict[str, NDArray[np.float3
     descent = core.Descent(recipe, sets, run.seed)
     for plane in training_planes(run):
         descent.add_image(plane)
-    for plane in drawings(min(math.ceil(steps * recipe.descent.drawings / 10), _MOST_DRAWINGS), run.seed):
+    wanted = math.ceil(steps * recipe.descent.drawings / _STEPS_A_DRAWING)
+    for plane in drawings(min(wanted, _MOST_DRAWINGS), run.seed):
         run.progress(0)
         descent.add_drawing(plane)
     step = int(run.checkpoint.arrays.get("step", 0))
