@@ -47,14 +47,14 @@ void JpegGrid::add(const float* corner, std::ptrdiff_t stride) {
     add_downwards(along_, turned, kSide);
 }
 
-Rect JpegGrid::aligned(Rect rect) const {
+Rect JpegGrid::aligned(Rect rect, int least_side) const {
     const auto significance = [](const Axis& axis) { return -axis.excess.minCoeff() / axis.error(); };
     if (significance(down_) + significance(along_) < kSignificant) return rect;
-    const auto from_first_block = [](const Axis& axis, Span span) {
+    const auto from_first_block = [&](const Axis& axis, Span span) {
         int start = 0;
         // Most images were never cropped, and a narrow one has no room to spare.
         const bool is_clear = axis.excess[0] - axis.excess.minCoeff(&start) > kClearLead * axis.error();
-        return is_clear && span.size() - start >= kSide ? Span{span.begin + start, span.end} : span;
+        return is_clear && span.size() - start >= least_side ? Span{span.begin + start, span.end} : span;
     };
     return {from_first_block(down_, rect.y), from_first_block(along_, rect.x)};
 }

@@ -13,8 +13,9 @@ public:
 
     /// A run with a hole counts as half full.
     void add(const float* corner, std::ptrdiff_t stride);
-    /// The part of the image from its first whole block on; all of it, where no start stands out.
-    Rect aligned(Rect rect) const;
+    /// The part of the image from its first whole block on; all of it, where no start stands out. No side is
+    /// cut below `least_side`.
+    Rect aligned(Rect rect, int least_side) const;
 
 private:
     static constexpr int kSide = 16;

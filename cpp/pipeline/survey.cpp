@@ -51,7 +51,7 @@ Rect on_jpeg_grid(const Source& source, int band) {
     for_each_site(
         source, std::array{band}, JpegGrid::sites(int(source.image.pages.size()), source.image.rect),
         [&](const Plane* plane, Rect rect) { grid.add(plane->pixels(rect).data(), plane->stride()); });
-    return grid.aligned(source.image.rect);
+    return grid.aligned(source.image.rect, NoiseStatistics::kSide);
 }
 
 }  // namespace

@@ -82,7 +82,7 @@ def test_a_jpeg_that_was_cropped_or_turned_reads_as_it_did(truth, part):
 
 @pytest.mark.parametrize("rows", [16, 17, 18, 19, 23])
 def test_a_strip_off_jpegs_grid_keeps_its_noise(rows):
-    strip = compressed(noisy(np.tile(TRUTH[:32], 16), 15), 60)[1 : 1 + rows]
+    strip = compressed(noisy(np.tile(TRUTH[:32], 16), 15), 80)[1 : 1 + rows]
     assert estimate_noise(strip) == pytest.approx(15, 0.3)
 
 

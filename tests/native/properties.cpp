@@ -261,7 +261,7 @@ void jpegs_grid_is_found_wherever_a_crop_starts(Random& random) {
     JpegGrid grid;
     for (const Site site : JpegGrid::sites(1, crop))
         grid.add(picture.pixels(site.rect).data(), picture.stride());
-    require(grid.aligned(crop) == Rect{{8, 100}, {8, 120}}, "the first whole block is elsewhere");
+    require(grid.aligned(crop, 12) == Rect{{8, 100}, {8, 120}}, "the first whole block is elsewhere");
 }
 
 void a_failure_stops_a_loop_and_comes_out(Random& random) {
