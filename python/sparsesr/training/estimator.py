@@ -28,7 +28,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("images", nargs="+")
     parser.add_argument("-o", "--output", required=True)
-    parser.add_argument("--samples", type=int, default=700_000)
+    parser.add_argument("--samples", type=int, default=750_000)
     args = parser.parse_args()
     layers = train_estimator(args.images, args.samples)
     with atomic_write(args.output) as file:
