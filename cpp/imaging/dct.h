@@ -32,8 +32,4 @@ private:
     Block8 transposed_ = basis_.transpose();
 };
 
-inline Block8 block_at(const float* corner, std::ptrdiff_t stride) {
-    return Eigen::Map<const Block8, 0, Eigen::OuterStride<>>(corner, Eigen::OuterStride<>(stride));
-}
-
 }  // namespace sparsesr

@@ -20,9 +20,10 @@ void compress(Plane& plane, float sigma) {
     const Plane padded = plane.window(blocks);
     for (int y = blocks.y.begin; y < blocks.y.end; y += 8) {
         for (int x = blocks.x.begin; x < blocks.x.end; x += 8) {
-            const Block8 spectrum = dct.forward(block_at(padded.at(y, x), padded.stride()));
+            auto block = padded.pixels(Rect::of_size(8, 8).moved(y, x));
+            const Block8 spectrum = dct.forward(block.matrix());
             const Block8 kept = (spectrum.array() / steps.array()).rint() * steps.array();
-            padded.pixels({{y, y + 8}, {x, x + 8}}) = dct.inverse(kept).array();
+            block = dct.inverse(kept).array();
         }
     }
     plane.pixels() = padded.pixels(plane.rect());

@@ -111,9 +111,11 @@ void Descent::draw_crop(const Task& task, Random& random, int lane, Backward& ba
     const bool is_camera = task.noise.kind == NoiseKind::camera;
     const bool is_drawn = !drawings_.empty() && random.chance(settings_.drawings);
     const bool is_soft = factor > 1 && random.chance(settings_.soft);
-    const float zoom = is_soft                                  ? random.log_uniform(1.2f, 5)
-                       : random.chance(is_camera ? 0.7f : 0.2f) ? random.uniform(1, is_camera ? 2.5f : 1.6f)
-                                                                : 1;
+    float zoom = 1;
+    if (is_soft)
+        zoom = random.log_uniform(1.2f, 5);
+    else if (random.chance(is_camera ? 0.7f : 0.2f))
+        zoom = random.uniform(1, is_camera ? 2.5f : 1.6f);
     const std::vector<Plane>& images = is_drawn ? drawings_ : images_;
     const auto draw = [&] { return random_square(images[random.below(images.size())], side, zoom, random); };
     Plane high = draw();
